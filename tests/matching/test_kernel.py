@@ -1,0 +1,244 @@
+"""The index and its kernel, held equal to the plain comparison of one pair at a time."""
+
+import random
+from datetime import UTC, date, datetime, timedelta
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from matching import index as index_module
+from matching import suits
+from matching.index import Index
+from matching.query import KEPT, SORTS, Query
+from matching.scoring import MANDATORY, Reply, compare, total
+from matching.sheets import RESULT, pack
+
+TODAY = date(2027, 3, 1)
+TOWNS = [(51.5, -0.1), (51.75, -1.26), (52.2, 0.12), (53.5, -2.2), (48.9, 2.35), (-33.9, 151.2)]
+
+
+class Member(NamedTuple):
+    id: int
+    traits: bytes
+    replies: dict
+
+    @property
+    def row(self):
+        return self.id, self.traits, pack(self.replies)
+
+
+def random_replies(rng, most=60):
+    """Early questions are common enough to get a column, and later ones are not."""
+    questions = {int(8192 ** rng.random()) - 1 for _ in range(rng.randrange(most))}
+    return {
+        question: Reply(
+            rng.randrange(8 if question % 2 else 2),
+            rng.randrange(256) | rng.randrange(256),
+            rng.randrange(5),
+            rng.random() < 0.1,
+        )
+        for question in questions
+    }
+
+
+def member(rng, id, replies=None, choosy=False):
+    latitude, longitude = rng.choice(TOWNS)
+    traits = suits.traits(
+        id=id,
+        gender=rng.choice([1, 2, 1 << 15]),
+        seeks=rng.choice([1, 2, 3, *[0xFFFF] * 6]) if choosy else 0xFFFF,
+        birth_date=date(2009, 3, 1) - timedelta(rng.randrange(50 * 365)),
+        age_min=rng.choice([18, 18, 18, 30]) if choosy else 18,
+        age_max=rng.choice([45, 99, 99]) if choosy else 99,
+        latitude=latitude,
+        longitude=longitude,
+        distance_km=rng.choice([0, 90, 400, *[None] * 6]) if choosy else None,
+        joined_at=datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=rng.randrange(500)),
+        active_on=TODAY - timedelta(rng.randrange(4)),
+    )
+    return Member(id, traits, random_replies(rng) if replies is None else replies)
+
+
+def indexed(members):
+    index = Index()
+    index.update(each.row for each in members)
+    return index
+
+
+def passes(viewer, other, lines, score, query):
+    public = {q: reply.choice for q, reply in other.replies.items() if not reply.private}
+    fit = Fraction(score.earned, score.possible) if score.possible else 1
+    missed = any(line.mine.importance == MANDATORY and not line.i_accept for line in lines)
+    return (
+        other.id != viewer.id
+        and other.id not in query.without
+        and (query.only is None or other.id in query.only)
+        and suits.suits(viewer.traits, other.traits, TODAY)
+        and all(q in public and mask >> public[q] & 1 for q, mask in query.answer_filters.items())
+        and not (query.dealbreakers and missed)
+        and (not query.min_fit or (score.match is not None and 100 * fit >= query.min_fit))
+    )
+
+
+def place(viewer, other, score, query):
+    me, them, n = suits.read(viewer.traits), suits.read(other.traits), score.in_common
+    leads = {"nearest": suits.squared_gap(me, them), "newest": -them.joined, "active": -them.active}
+    if score.match is None:
+        merit = (2, 0)
+    elif query.sort == "fit":
+        merit = (0, -(n * score.overlap + 10) / (n + 20))
+    else:
+        merit = (n < query.enough_in_common, -score.match)
+    return leads.get(query.sort, 0), merit, -n, other.id
+
+
+def check(index, viewer, members, **options):
+    query, expected = Query(**options), []
+    for other in members:
+        lines = compare(viewer.replies, other.replies)
+        score = total(lines)
+        if passes(viewer, other, lines, score, query):
+            expected.append((place(viewer, other, score, query), (other.id, *score)))
+    ranking = index.rank(viewer.traits, pack(viewer.replies), query, TODAY)
+    assert ranking.dtype == RESULT
+    assert ranking.tolist() == [row for _, row in sorted(expected)[:KEPT]]
+    return ranking
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    rng = random.Random(1)
+    members = [member(rng, id, choosy=True) for id in rng.sample(range(1, 50_000), 3000)]
+    return indexed(members), members
+
+
+@pytest.mark.parametrize("sort", SORTS)
+@pytest.mark.parametrize("enough", [1, 10])
+def test_the_best_thousand_of_three_thousand(crowd, sort, enough):
+    index, members = crowd
+    rng = random.Random(f"{sort}{enough}")
+    viewer = member(rng, 60_000, random_replies(rng, 300))
+    assert len(check(index, viewer, members, sort=sort, enough_in_common=enough)) == KEPT
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_searches(crowd, seed):
+    index, members = crowd
+    rng = random.Random(seed)
+    ids = [each.id for each in members] + [70_000]
+    filtered = rng.sample([0, 1, 2, 3, 15, 40], rng.randint(1, 2))
+    options = {
+        "sort": rng.choice(SORTS),
+        "enough_in_common": rng.randint(1, 12),
+        "min_fit": rng.choice([1, 50, 80, 100]),
+        "dealbreakers": True,
+        "answer_filters": {question: rng.randrange(256) | 1 for question in filtered},
+        "only": np.array(rng.sample(ids, rng.choice([40, 2000]))),
+        "without": np.array(rng.sample(ids, 300)),
+    }
+    check(index, rng.choice(members), members, **dict(rng.sample(list(options.items()), 3)))
+
+
+def test_a_filter_finds_those_who_would_not_have_been_kept(crowd):
+    index, members = crowd
+    viewer = member(random.Random(2), 60_000)
+    kept = check(index, viewer, members)["id"]
+    rare = check(index, viewer, members, answer_filters={41: 0b1111})["id"]
+    assert set(rare) - set(kept)
+
+
+@pytest.mark.parametrize("options", [{"only": np.array([])}, {"answer_filters": {0: 0}}])
+def test_a_search_that_allows_nobody(crowd, options):
+    index, members = crowd
+    assert len(check(index, members[0], members, **options)) == 0
+
+
+@pytest.mark.parametrize(
+    "replies", [{}, {8191: Reply(0, 1, 4)}, {question: Reply(0, 0, 0) for question in range(30)}]
+)
+def test_viewers_with_nothing_at_stake(crowd, replies):
+    index, members = crowd
+    assert len(check(index, member(random.Random(3), 60_000, replies), members)) == KEPT
+
+
+@pytest.mark.parametrize("onlookers", [0, 100])
+def test_every_choice_against_every_importance_in_columns_and_in_lists(onlookers):
+    rng = random.Random(4)
+    replies = [Reply(slot, 1 << 7 - slot, level) for slot in range(8) for level in range(5)]
+    members = [member(rng, id, {5: reply}) for id, reply in enumerate(replies, 1)]
+    members += [member(rng, 100 + id, {}) for id in range(10 * onlookers)]
+    index = indexed(members)
+    for viewer in members[: len(replies)]:
+        check(index, viewer, members[: len(replies)], only=np.arange(100))
+
+
+@pytest.mark.parametrize("onlookers", [0, 100])
+def test_eight_thousand_mandatory_answers_overflow_nothing(onlookers):
+    rng = random.Random(5)
+    strict = {question: Reply(7, 1 << 7, MANDATORY) for question in range(8000)}
+    sheets = [strict, strict | {7999: Reply(0, 1, MANDATORY)}, strict] + [{}] * onlookers
+    members = [member(rng, id, replies) for id, replies in enumerate(sheets, 1)]
+    ranking = check(indexed(members), members[0], members)
+    assert ranking[0].item() == (3, 8000, *[2_000_000] * 4)
+
+
+def test_private_answers_count_only_for_their_owner():
+    rng = random.Random(6)
+    shy = member(rng, 1, {0: Reply(0, 1, MANDATORY, private=True)})
+    bold = member(rng, 2, {0: Reply(1, 2, MANDATORY)})
+    members, index = [shy, bold], indexed([shy, bold])
+    assert check(index, shy, members).tolist() == [(2, 1, 0, 250, 0, 250)]
+    assert check(index, bold, members, dealbreakers=True).tolist() == [(1, 0, 0, 0, 0, 0)]
+    assert len(check(index, bold, members, answer_filters={0: 255})) == 0
+
+
+@pytest.mark.parametrize("capacity", [70, 65_000])
+def test_changes_and_removals_in_any_order(monkeypatch, capacity):
+    monkeypatch.setattr(index_module, "CAPACITY", capacity)
+    rng, index, members = random.Random(7), Index(), {}
+    for _ in range(50):
+        rows = []
+        for id in rng.choices(range(1, 300), k=rng.choice([0, 1, 1, 1, 5, 150])):
+            if rng.random() < 0.3:
+                members.pop(id, None)
+                rows.append((id, b"", b""))
+            else:
+                members[id] = member(rng, id, choosy=True)
+                rows.append(members[id].row)
+        index.update(rows)
+        assert len(index) == len(members)
+        check(index, member(rng, rng.randrange(1, 300)), members.values())
+    index.update((id, b"", b"") for id in members)
+    assert (len(index), index.nbytes) == (0, 0)
+
+
+def test_memory_stays_bounded_as_members_change(crowd):
+    fresh, members = crowd
+    index = indexed(members)
+    for start in [*range(0, len(members), 20)] * 3:
+        index.update(each.row for each in members[start : start + 20])
+        assert index.nbytes < 3 * fresh.nbytes
+
+
+def test_the_highest_id():
+    rng = random.Random(8)
+    members = [member(rng, id) for id in (1, 2, 2**31 - 1)]
+    assert len(check(indexed(members), members[0], members)) == 2
+
+
+def test_a_malformed_row_is_refused_and_changes_nothing():
+    rng = random.Random(9)
+    one, other = member(rng, 1), member(rng, 2)
+    index = indexed([one])
+    with pytest.raises(ValueError, match="member 1 are not whole"):
+        index.update([(1, one.traits, b"abc")])
+    with pytest.raises(ValueError, match="traits made for that id"):
+        index.update([(1, other.traits, b"")])
+    assert len(check(index, other, [one])) == 1
+
+
+def test_an_unknown_sort_is_refused():
+    with pytest.raises(ValueError, match="Unknown sort 'tallest'"):
+        Query(sort="tallest")
