@@ -6,9 +6,11 @@ import shutil
 import signal
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 import redis
 from psycopg import sql
@@ -29,8 +31,7 @@ def postgres_server(
     programs = find_postgres(major, pgvector=pgvector)
     if not data.exists():
         _create_cluster(programs, data, home, url, env, fsync=fsync)
-    # Nothing else runs in this home, but after a crash the id in here may be another process's.
-    (data / "postmaster.pid").unlink(missing_ok=True)
+    _drop_stale_lock(data / "postmaster.pid")
     return Process(
         "postgres",
         [
@@ -105,6 +106,15 @@ def _create_cluster(
         ]
         Process("initdb", command, home, env, popen_options=account).run()
     draft.rename(data)
+
+
+def _drop_stale_lock(lock: Path) -> None:
+    """After a crash, the lock may name a zombie or a reused id, and PostgreSQL would not start."""
+    with suppress(FileNotFoundError, ValueError, psutil.Error):
+        holder = psutil.Process(int(lock.read_text().partition("\n")[0]))
+        if holder.name() == "postgres" and holder.status() != psutil.STATUS_ZOMBIE:
+            return
+    lock.unlink(missing_ok=True)
 
 
 def _ensure_database(url: str) -> bool:
