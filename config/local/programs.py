@@ -15,6 +15,7 @@ from typing import Any
 from config.local.errors import LaunchError
 
 OLDEST_POSTGRES = 15
+DOWNLOADED_POSTGRES = 18
 
 
 def postgres_account() -> dict[str, Any]:
@@ -39,10 +40,10 @@ def find_postgres(major: int | None = None, *, pgvector: bool = False) -> Path:
     for folder in _postgres_folders():
         if _suits(folder, major, extension):
             return folder
-    specs = [f"postgresql={major}" if major else f"postgresql>={OLDEST_POSTGRES}"]
-    advice = f"`apt install postgresql-{major}` or `brew install postgresql@{major}`"
-    if not major:
-        advice = "`apt install postgresql` or `brew install postgresql`"
+    package = f"postgresql-{major}" if major else "postgresql"
+    major = major or DOWNLOADED_POSTGRES
+    specs = [f"postgresql={major}"]
+    advice = f"`apt install {package}` or `brew install postgresql@{major}`"
     if pgvector:
         specs.append("pgvector")
         advice += ", and add pgvector"
@@ -89,7 +90,7 @@ def _cache() -> Path:
 
 def _from_conda_forge(specs: list[str], advice: str) -> Path:
     cache = _cache()
-    prefix = cache / re.sub(r"[^a-z0-9]+", "-", " ".join(specs).replace(">=", " from "))
+    prefix = cache / re.sub(r"[^a-z0-9]+", "-", " ".join(specs))
     # A conda prefix has its own path built in, so one that has been moved is installed again.
     receipt = prefix / "installed-at"
     umask = os.umask(0o022)
