@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import ParamSpec, TypeVar
 
 import numba
 from numba.extending import register_jitable
 
-SOURCES = ("compiled", "kernel", "query", "scoring", "segment", "sheets", "shortlist", "suits")
-_text = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in SOURCES)
-VERSION = sha256(_text).hexdigest()[:12]
+P = ParamSpec("P")
+R = TypeVar("R")
+
+SOURCES = "compiled kernel query scoring segment sheets shortlist suits tally"
+_paths = [Path(__file__).with_name(f"{name}.py") for name in SOURCES.split()]
+VERSION = sha256(b"".join(path.read_bytes() for path in _paths)).hexdigest()[:12]
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls, and keep the machine code on disk.
 
     Numba's cache notices edits only to the function's own file, and would go on running an old
@@ -23,6 +26,14 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(cache=True, error_model="numpy")(function)
 
 
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Let compiled code call a function, at no cost for the call. Python still gets it as it is."""
-    return register_jitable(forceinline=True, error_model="numpy")(function)
+def called(function: Callable[P, R], *, inline: bool = False) -> Callable[P, R]:
+    """Let compiled code call a function. Python still gets it as it is.
+
+    It cannot make arrays: `_nrt=False` spares it the cost of counting references to them.
+    """
+    return register_jitable(forceinline=inline, error_model="numpy", _nrt=False)(function)
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """Like `called`, for a step of a hot loop, which a real call would slow many times over."""
+    return called(function, inline=True)

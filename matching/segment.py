@@ -15,7 +15,7 @@ A question that enough of the members answered has a column, which the processor
 at a time. Each other question has a list of entries, `entries[starts[q]:starts[q + 1]]`, in order
 of position. So a search reads only the viewer's questions.
 
-Members are in order of gender, genders sought, area and birth. Those who suit a viewer then lie
+Members are in order of gender, genders sought and birth. Those who suit a viewer then lie
 in a few runs, and the rest are never scored.
 """
 
@@ -31,8 +31,7 @@ from matching.suits import TRAITS, Traits
 
 # Positions have 16 bits. At 65,536 exactly, all columns would compete for the same cache lines.
 CAPACITY = 65_000
-COLUMN_SHARE = 0.2  # A column is the smaller form from 0.5, and the quicker from far less.
-AREA = 1 << 18  # The side of a cube of space, in metres.
+COLUMN_SHARE = 0.2  # A column is the smaller form from 0.5, and the quicker from about 0.15.
 CELL = (1 << QUESTION_SHIFT) - 1
 NO_COLUMN = -1
 ID, GENDER = Traits._fields.index("id"), Traits._fields.index("gender")
@@ -58,8 +57,7 @@ class Segment:
 
     def __init__(self, parts: Sequence[Rows]) -> None:
         traits, lengths, words = map(np.concatenate, zip(*parts, strict=True))
-        area = [traits[axis] // AREA for axis in "xyz"]
-        order = np.lexsort((traits["born"], *area, traits["seeks"], traits["gender"]))
+        order = np.lexsort((traits["born"], traits["seeks"], traits["gender"]))
         self.traits = traits.view(np.int32).reshape(len(traits), -1)[order].T.copy()
         self.cells = Cells(*_by_question(lengths, words, order))
         self.size = len(traits)

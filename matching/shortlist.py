@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matching.compiled import inlined
+from matching.compiled import compiled, inlined
 from matching.query import KEPT, SORTS
 from matching.scoring import Score, both_ways, closest_fit, has_score, root
 from matching.sheets import RESULT
@@ -23,31 +23,38 @@ MATCH, FIT, NEAREST, NEWEST, ACTIVE = map(
     SORTS.index, ("match", "fit", "nearest", "newest", "active")
 )
 LEAD, MERIT, TIE, ROW = range(4)
+USED = 3
 WHOLE = 1 << 60  # The merit of a perfect match, fine enough to keep all of a float's digits.
 WELL_FOUNDED = 2 * WHOLE  # Added with enough questions in common.
 NO_SCORE = -1
-VACANT = np.iinfo(np.int64).min
+LOWEST = np.iinfo(np.int64).min
+ROOM = 2 * KEPT
 
 
 class Shortlist(NamedTuple):
-    heap: NDArray[np.int64]  # (lead, merit, tie, row of `results`), with the worst on top.
+    """Room for twice as many as are kept. When it fills, the worse half goes and the bar rises."""
+
+    keys: NDArray[np.int64]  # (lead, merit, tie, row of `results`), in no order.
     results: NDArray[np.int32]
+    bar: NDArray[np.int64]  # The key to beat, and then the number of keys in use.
 
     @classmethod
     def empty(cls) -> "Shortlist":
-        heap = np.full((KEPT, 4), VACANT)
-        heap[:, ROW] = np.arange(KEPT)
-        return cls(heap, np.empty((KEPT, len(RESULT)), np.int32))
+        keys = np.empty((ROOM, 4), np.int64)
+        keys[:, ROW] = np.arange(ROOM)
+        bar = np.array([LOWEST, LOWEST, LOWEST, 0], np.int64)
+        return cls(keys, np.empty((ROOM, len(RESULT)), np.int32), bar)
 
     def ranking(self) -> NDArray:
         """RESULT records, the best first."""
-        kept = self.heap[self.heap[:, LEAD] != VACANT]
-        order = np.lexsort((kept[:, TIE], kept[:, MERIT], kept[:, LEAD]))[::-1]
-        return self.results[kept[order, ROW]].ravel().view(RESULT)
+        trim(self.keys, self.bar)
+        keys = self.keys[: self.bar[USED]]
+        order = np.lexsort((keys[:, TIE], keys[:, MERIT], keys[:, LEAD]))[::-1]
+        return self.results.take(keys[order, ROW], axis=0).ravel().view(RESULT)
 
 
 @inlined
-def lead_of(sort: int, viewer: Traits, other: Traits, score: Score) -> int:
+def lead_of(sort: int, viewer: Traits, other: Traits) -> int:
     if sort == NEAREST:
         return -int(squared_gap(viewer, other))
     if sort == NEWEST:
@@ -69,11 +76,11 @@ def merit_of(sort: int, enough: int, score: Score) -> int:
 
 
 @inlined
-def allowance(heap: NDArray) -> float:
+def allowance(bar: NDArray) -> float:
     """-log of the match to beat, a little generously, once only well-founded pairs are kept."""
-    if heap[0, MERIT] <= WELL_FOUNDED:
+    if bar[MERIT] <= WELL_FOUNDED:
         return math.inf
-    return 1e-12 - math.log((heap[0, MERIT] - WELL_FOUNDED) / WHOLE)
+    return 1e-12 - math.log((bar[MERIT] - WELL_FOUNDED) / WHOLE)
 
 
 @inlined
@@ -87,33 +94,53 @@ def falls_short(score: Score, allowance: float) -> bool:
 
 
 @inlined
-def offer(heap: NDArray, results: NDArray, lead: int, merit: int, id: int, score: Score) -> bool:
-    """Put a member in place of the worst one kept, if they are better."""
-    key = (lead, merit, (score.in_common << 32) - id)
-    if not _below(_key(heap, 0), key):
+def offer(shortlist: Shortlist, lead: int, merit: int, id: int, score: Score) -> bool:
+    """Add a member who beats the bar. Return whether that raised it."""
+    keys, results, bar = shortlist
+    key, free = (lead, merit, (score.in_common << 32) - id), bar[USED]
+    if _below(key, _key(bar)):
         return False
-    row = heap[0, ROW]
-    results[row, 0] = id
+    keys[free, LEAD], keys[free, MERIT], keys[free, TIE] = key
+    results[keys[free, ROW], 0] = id
     for field, value in enumerate(score):
-        results[row, 1 + field] = value
+        results[keys[free, ROW], 1 + field] = value
+    bar[USED] += 1
+    return bar[USED] == ROOM and trim(keys, bar)
 
-    at = 0
-    while at < KEPT // 2:
-        child = 2 * at + 1
-        child += _below(_key(heap, min(child + 1, KEPT - 1)), _key(heap, child))
-        if not _below(_key(heap, child), key):
-            break
-        for field in range(4):
-            heap[at, field] = heap[child, field]
-        at = child
-    heap[at, LEAD], heap[at, MERIT], heap[at, TIE] = key
-    heap[at, ROW] = row
+
+@compiled
+def trim(keys: NDArray, bar: NDArray) -> bool:
+    """Keep only the best, by quickselect. Return whether there were more than are kept."""
+    if bar[USED] <= KEPT:
+        return False
+    low, high = 0, bar[USED] - 1
+    while low < high:
+        _swap(keys, np.random.randint(low, high + 1), high)
+        pivot, split = _key(keys[high]), low
+        for at in range(low, high):
+            better = _below(pivot, _key(keys[at]))
+            _swap(keys, at, split)
+            split += better
+        _swap(keys, split, high)
+        if split >= KEPT - 1:
+            high = split - 1
+        if split <= KEPT - 1:
+            low = split + 1
+    bar[LEAD], bar[MERIT], bar[TIE] = _key(keys[KEPT - 1])
+    bar[USED] = KEPT
     return True
 
 
 @inlined
-def _key(heap: NDArray, at: int) -> tuple[int, int, int]:
-    return heap[at, LEAD], heap[at, MERIT], heap[at, TIE]
+def _swap(keys: NDArray, one: int, other: int) -> None:
+    first, second = keys[np.uint64(one)], keys[np.uint64(other)]
+    for field in range(4):
+        first[field], second[field] = second[field], first[field]
+
+
+@inlined
+def _key(row: NDArray) -> tuple[int, int, int]:
+    return row[LEAD], row[MERIT], row[TIE]
 
 
 @inlined

@@ -91,14 +91,19 @@ def squared_gap(one: Traits, other: Traits) -> float:
     return x * x + y * y + z * z
 
 
-def wants(seeker: Traits, person: Traits, today: int) -> bool:
+def seeks_kind(seeker: Traits, person: Traits, today: int) -> bool:
+    """Whether a person's gender and age are sought."""
     # `&` rather than `and`: with no branches, the kernel tests many members in one instruction.
     return (
         (seeker.seeks & person.gender != 0)
         & (person.born <= today - seeker.youngest)
         & (person.born >= today - seeker.oldest)
-        & (squared_gap(seeker, person) <= float(seeker.reach) * seeker.reach)
     )
+
+
+def wants(seeker: Traits, person: Traits, today: int) -> bool:
+    near = squared_gap(seeker, person) <= float(seeker.reach) * seeker.reach
+    return seeks_kind(seeker, person, today) & near
 
 
 def mutual(one: Traits, other: Traits, today: int) -> bool:

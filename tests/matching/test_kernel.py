@@ -14,6 +14,7 @@ from matching.index import Index
 from matching.query import KEPT, SORTS, Query
 from matching.scoring import MANDATORY, Reply, compare, total
 from matching.sheets import RESULT, pack
+from matching.tally import RUN
 
 TODAY = date(2027, 3, 1)
 TOWNS = [(51.5, -0.1), (51.75, -1.26), (52.2, 0.12), (53.5, -2.2), (48.9, 2.35), (-33.9, 151.2)]
@@ -182,6 +183,15 @@ def test_eight_thousand_mandatory_answers_overflow_nothing(onlookers):
     members = [member(rng, id, replies) for id, replies in enumerate(sheets, 1)]
     ranking = check(indexed(members), members[0], members)
     assert ranking[0].item() == (3, 8000, *[2_000_000] * 4)
+
+
+def test_a_segment_longer_than_one_run_with_gaps_between_the_suited():
+    rng = random.Random(10)
+    sheets = [random_replies(rng, 20) for _ in range(500)]
+    members = [member(rng, id, rng.choice(sheets)) for id in range(1, 2 * RUN + 500)]
+    index = indexed(members)
+    for choosy in (False, True, True):
+        check(index, member(rng, 1, random_replies(rng, 900), choosy), members)
 
 
 def test_private_answers_count_only_for_their_owner():
