@@ -1,0 +1,118 @@
+"""The forms for joining and for saying whom one would like to meet."""
+
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+from accounts import ages, places, units
+from accounts.choices import GENDERS_SOUGHT, Gender
+from accounts.fields import Form, LineField
+from accounts.models import Place, Profile
+
+
+def age_field(label: Any, **options: Any) -> forms.IntegerField:
+    return forms.IntegerField(
+        label=label, min_value=ages.YOUNGEST, max_value=ages.OLDEST, **options
+    )
+
+
+class TownForm(Form):
+    """A box to type in, and its matches to pick from. Without JavaScript they come on submit."""
+
+    town = LineField(
+        label=_("Your town"),
+        max_length=400,
+        help_text=_("Or the nearest one. We never ask where you are more exactly than this."),
+        widget=forms.TextInput(
+            attrs={
+                "autocomplete": "off",
+                "hx-post": reverse_lazy("towns"),
+                "hx-params": "town",
+                "hx-trigger": "input changed delay:150ms",
+                "hx-target": "#towns",
+                "hx-sync": "this:replace",
+            }
+        ),
+    )
+    place = forms.IntegerField(required=False)
+
+    suggestions: list[Place] = []
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        text, picked = data.pop("town", ""), data.pop("place", None)
+        self.suggestions = places.search(text)
+        meant = [place for place in self.suggestions if picked == place.pk or text == place.label]
+        if meant or len(self.suggestions) == 1:
+            data["place"] = (meant or self.suggestions)[0]
+            self.suggestions = [data["place"]]
+        elif self.suggestions:
+            self.add_error("town", _("Choose your town from this list."))
+        elif text:
+            self.add_error("town", _("We don’t know that town. Try the nearest larger one."))
+        return data
+
+
+class PreferencesForm(TownForm):
+    seeks = forms.TypedMultipleChoiceField(
+        label=_("I would like to meet"),
+        choices=list(GENDERS_SOUGHT.items()),
+        coerce=int,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": _("Choose at least one.")},
+    )
+    age_min = age_field(_("From age"), initial=ages.YOUNGEST)
+    age_max = age_field(_("To age"), initial=ages.OLDEST)
+    distance_km = forms.TypedChoiceField(
+        label=_("How far away"), coerce=int, empty_value=None, required=False
+    )
+
+    def __init__(self, data: Any = None, *, profile: Profile | None = None) -> None:
+        initial = {}
+        distances = units.distance_choices(Profile.Units.KM)
+        if profile:
+            initial = {name: getattr(profile, name, None) for name in self.base_fields}
+            initial |= {"town": profile.place.label}
+            distances = units.distance_choices(profile.units, profile.distance_km)
+        super().__init__(data, initial=initial)
+        self.fields["distance_km"].choices = [("", _("Anywhere")), *distances]  # type: ignore[attr-defined]
+
+    def clean_seeks(self) -> list[int]:
+        return sorted(set(self.cleaned_data["seeks"]))
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        if data.get("age_min", ages.YOUNGEST) > data.get("age_max", ages.OLDEST):
+            self.add_error("age_max", _("This must be at least the age you start from."))
+        return data
+
+
+class WelcomeForm(PreferencesForm):
+    name = LineField(label=_("Display name"), max_length=60, help_text=_("A first name is plenty."))
+    birth_date = forms.DateField(
+        label=_("Date of birth"),
+        help_text=_("Others see only your age. You can’t change this later."),
+        widget=forms.DateInput(attrs={"type": "date", "autocomplete": "bday"}),
+    )
+    gender = forms.TypedChoiceField(
+        label=_("Gender"),
+        choices=Gender.choices,
+        coerce=int,
+        widget=forms.RadioSelect,
+        help_text=_("You can change this, and describe it in your own words, at any time."),
+    )
+    consent = forms.BooleanField(
+        label=_("I agree to this"),
+        error_messages={"required": _("We can’t match you without this. Nothing has been saved.")},
+    )
+
+    def clean_birth_date(self) -> date:
+        born: date = self.cleaned_data["birth_date"]
+        if not 0 <= ages.age_of(born) <= 120:
+            raise forms.ValidationError(_("Check the year: that date can’t be right."))
+        if ages.age_of(born) < ages.YOUNGEST:
+            raise forms.ValidationError(_("You must be 18 or over to join."))
+        return born

@@ -1,0 +1,67 @@
+"""Rate limits per member, counted in PostgreSQL so that they hold across logins and processes."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from accounts import ages
+from accounts.models import Profile, ProfileOpen, Usage
+
+
+class Refused(Exception):
+    """An action said no, for a reason that the member may read.
+
+    A view with a form shows the reason there; otherwise the middleware shows it.
+    """
+
+    status = 403
+
+
+class LimitReached(Refused):
+    status = 429
+
+
+@dataclass(frozen=True)
+class Limit:
+    kind: str
+    most: int
+    message: StrOrPromise  # May hold %(most)d.
+    period: timedelta = timedelta(days=1)
+
+    @transaction.atomic
+    def spend(self, profile: Profile) -> None:
+        """Count one use or raise. Inside an action's transaction, a failed action costs nothing."""
+        now = timezone.now()
+        usage, _ = Usage.objects.select_for_update().get_or_create(
+            profile=profile, kind=self.kind, defaults={"since": now}
+        )
+        if usage.since <= now - self.period:
+            usage.since, usage.count = now, 0
+        if usage.count >= self.most:
+            raise LimitReached(str(self.message) % {"most": self.most})
+        usage.count += 1
+        usage.save()
+
+
+PROFILES_OPENED = Limit(
+    "profiles",
+    500,
+    _(
+        "You have opened %(most)d profiles in a day, which is our limit against scraping. "
+        "You can open more tomorrow."
+    ),
+)
+TOWN_CHANGES = Limit(
+    "towns", 5, _("You have changed your town %(most)d times in a day. Try again tomorrow.")
+)
+
+
+@transaction.atomic
+def count_open(viewer: Profile, other: Profile) -> None:
+    _, first = ProfileOpen.objects.get_or_create(viewer=viewer, other=other, day=ages.today())
+    if first:
+        PROFILES_OPENED.spend(viewer)

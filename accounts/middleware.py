@@ -1,0 +1,79 @@
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from allauth.mfa.utils import is_mfa_enabled
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render, resolve_url
+from django.utils import timezone
+from django.utils.cache import add_never_cache_headers, patch_vary_headers
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
+
+from accounts import actions
+from accounts.limits import Refused
+from accounts.models import Profile
+
+
+class MemberMiddleware:
+    """Sets `request.profile`, and keeps members' pages to members in good standing."""
+
+    def __init__(self, get_response: Callable[[Any], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: Any) -> HttpResponse:
+        request.profile = None
+        if request.user.is_authenticated:
+            profiles = Profile.objects.select_related("place")
+            request.profile = profiles.filter(user=request.user).first()
+        with timezone.override(request.profile.time_zone if request.profile else None):
+            response = self.get_response(request)
+
+        if request.htmx and response.status_code == 302:
+            response = self.leave_page(response)
+        patch_vary_headers(response, ["HX-Request"])
+        if request.user.is_authenticated:
+            response["X-Robots-Tag"] = "noindex, nofollow"
+            if not response.has_header("Cache-Control"):
+                add_never_cache_headers(response)
+        return response
+
+    @staticmethod
+    def leave_page(response: HttpResponse) -> HttpResponse:
+        """htmx would follow a redirect and put the whole page where the fragment belongs."""
+        url = response["Location"]
+        if urlsplit(url).path == (login_url := resolve_url(settings.LOGIN_URL)):
+            url = login_url  # Its `next` would be a fragment's or an action's address.
+        return HttpResponseClientRedirect(url)
+
+    def process_view(self, request: Any, view: Any, args: Any, kwargs: Any) -> HttpResponse | None:
+        if request.resolver_match.namespace == "admin":
+            return self.require_second_factor(request)
+        if (
+            not getattr(view, "login_required", True)
+            or getattr(view, "any_account", False)
+            or view.__module__.startswith("allauth.")
+        ):
+            return None
+        if request.profile is None:
+            return redirect("welcome")
+        if request.profile.standing != Profile.Standing.GOOD:
+            return redirect("standing")
+        actions.record_activity(request.profile)
+        return None
+
+    @staticmethod
+    def require_second_factor(request: Any) -> HttpResponse | None:
+        if settings.LOCAL or not request.user.is_staff or is_mfa_enabled(request.user):
+            return None
+        messages.info(request, _("Staff need two-factor codes. Set them up to open the admin."))
+        return redirect("mfa_index")
+
+    def process_exception(self, request: Any, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refused):
+            return None
+        if request.htmx:  # site.js shows a plain-text error as a notice.
+            return HttpResponse(str(error), "text/plain; charset=utf-8", error.status)
+        return render(request, "refused.html", {"reason": str(error)}, status=error.status)

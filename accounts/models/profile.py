@@ -1,0 +1,220 @@
+import secrets
+from typing import Any
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVector, SearchVectorField
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts import ages, choices
+from accounts.models.place import Place
+from accounts.models.user import User
+
+
+def random_id() -> str:
+    return secrets.token_hex(8)
+
+
+def one_of(label: Any, options: dict[str, Any]) -> "models.CharField[str, str]":
+    return models.CharField(label, max_length=20, choices=options, blank=True)
+
+
+def any_of(label: Any, options: dict[str, Any]) -> "ArrayField[list[str], list[str]]":
+    return ArrayField(one_of("", options), verbose_name=label, default=list, blank=True)
+
+
+class ProfileQuerySet(models.QuerySet["Profile"]):
+    def present(self) -> "ProfileQuerySet":
+        return self.filter(standing=Profile.Standing.GOOD, deleted_at=None)
+
+    def listed(self) -> "ProfileQuerySet":
+        return self.present().filter(paused=False, dormant=False)
+
+    def unblocked_with(self, viewer: "Profile") -> "ProfileQuerySet":
+        return self.exclude(pk__in=Block.ids_hidden_from(viewer))
+
+    def visible_to(self, viewer: "Profile") -> "ProfileQuerySet":
+        """Who may see whom. Every read of another member goes through this or `listed_for`."""
+        return self.present().unblocked_with(viewer)
+
+    def listed_for(self, viewer: "Profile") -> "ProfileQuerySet":
+        """Those visible to the viewer who are neither paused nor long inactive."""
+        return self.listed().unblocked_with(viewer)
+
+
+class Profile(models.Model):
+    """A member. It exists only once they have consented."""
+
+    class Kind(models.TextChoices):
+        MEMBER = "member"
+        DEMO = "demo", _("Demo")
+        SAMPLE = "sample", _("Sample")
+
+    class Standing(models.TextChoices):
+        GOOD = "good"
+        HELD = "held"
+        SUSPENDED = "suspended"
+        BANNED = "banned"
+
+    class Units(models.TextChoices):
+        KM = "km", _("Kilometres")
+        MILES = "mi", _("Miles")
+
+    user = models.OneToOneField(User, models.CASCADE)
+    public_id = models.CharField(max_length=16, unique=True, default=random_id)
+    kind = models.CharField(max_length=6, choices=Kind, default=Kind.MEMBER)
+    sample_key = models.CharField(max_length=60, blank=True)
+
+    name = models.CharField(_("Display name"), max_length=60)
+    birth_date = models.DateField(_("Date of birth"))
+    gender = models.PositiveSmallIntegerField(_("Gender"), choices=choices.Gender)
+    place = models.ForeignKey(Place, models.PROTECT, related_name="+")
+
+    # Preferences. They hold both ways and are never shown to others.
+    consent_version = models.PositiveSmallIntegerField()
+    consented_at = models.DateTimeField(default=timezone.now)
+    seeks = ArrayField(models.PositiveSmallIntegerField(choices=choices.Gender))
+    age_min = models.PositiveSmallIntegerField(default=ages.YOUNGEST)
+    age_max = models.PositiveSmallIntegerField(default=ages.OLDEST)
+    distance_km = models.PositiveSmallIntegerField(null=True, blank=True)  # None: anywhere.
+
+    pronouns = models.CharField(_("Pronouns"), max_length=30, blank=True)
+    gender_words = models.CharField(_("Your gender in your own words"), max_length=60, blank=True)
+    height_cm = models.PositiveSmallIntegerField(_("Height"), null=True, blank=True)
+    orientation = one_of(_("Orientation"), choices.ORIENTATION)
+    looking_for = any_of(_("Looking for"), choices.LOOKING_FOR)
+    monogamy = one_of(_("Monogamy"), choices.MONOGAMY)
+    children = one_of(_("Children now"), choices.CHILDREN)
+    wants_children = one_of(_("Children in future"), choices.WANTS_CHILDREN)
+    smoking = one_of(_("Smoking"), choices.HOW_OFTEN)
+    drinking = one_of(_("Drinking"), choices.HOW_OFTEN)
+    religion = one_of(_("Religion"), choices.RELIGION)
+    politics = one_of(_("Politics"), choices.POLITICS)
+    education = one_of(_("Education"), choices.EDUCATION)
+    diet = one_of(_("Diet"), choices.DIET)
+    pets = any_of(_("Pets"), choices.PETS)
+    languages = any_of(_("Languages"), choices.LANGUAGES)
+    # A name here puts the field on the profile, in its form and among the search filters.
+    DETAILS = (
+        "looking_for",
+        "orientation",
+        "monogamy",
+        "children",
+        "wants_children",
+        "smoking",
+        "drinking",
+        "religion",
+        "politics",
+        "education",
+        "diet",
+        "pets",
+        "languages",
+    )
+
+    # The first ready photo's key, so that a list of cards needs no query for photos.
+    cover_key = models.CharField(max_length=32, blank=True)
+    units = models.CharField(_("Distances in"), max_length=2, choices=Units, default=Units.KM)
+    time_zone = models.CharField(_("Time zone"), max_length=64, default="UTC")
+
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.GOOD)
+    paused = models.BooleanField(default=False)
+    dormant = models.BooleanField(default=False)  # Inactive for INACTIVE_DAYS.
+    joined_at = models.DateTimeField(default=timezone.now)
+    active_on = models.DateField(default=ages.today)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ProfileQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="adult_age_range",
+                condition=Q(age_min__gte=ages.YOUNGEST, age_max__gte=F("age_min")),
+            ),
+            models.UniqueConstraint(
+                "sample_key", condition=~Q(sample_key=""), name="one_sample_per_key"
+            ),
+        ]
+        indexes = [
+            # The few rows that sweeps and moderators look for.
+            models.Index("deleted_at", condition=Q(deleted_at__isnull=False), name="deleted"),
+            models.Index("standing", condition=~Q(standing="good"), name="not_in_good_standing"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("person", args=[self.public_id])
+
+    @property
+    def age(self) -> int:
+        return ages.age_of(self.birth_date)
+
+    @classmethod
+    def options_of(cls, detail: str) -> dict[str, Any]:
+        field: Any = cls._meta.get_field(detail)
+        return dict(getattr(field, "base_field", field).choices)
+
+
+def essay(prompt: Any) -> "models.TextField[str, str]":
+    return models.TextField(prompt, max_length=2000, blank=True)
+
+
+PROMPTS = ("about", "days", "delights", "opinion", "together")
+
+
+class Essays(models.Model):
+    """Kept apart from Profile, which searches scan, so that its rows stay narrow."""
+
+    PROMPTS = PROMPTS
+    SEARCH_CONFIG = "english"
+
+    profile = models.OneToOneField(Profile, models.CASCADE, primary_key=True)
+    about = essay(_("The short version of me"))
+    days = essay(_("How my days go"))
+    delights = essay(_("Things I never tire of"))
+    opinion = essay(_("An opinion I will defend"))
+    together = essay(_("What I hope we would do together"))
+    words = models.GeneratedField(
+        expression=SearchVector(*PROMPTS, config=SEARCH_CONFIG),
+        output_field=SearchVectorField(),
+        db_persist=True,
+    )
+
+    class Meta:
+        indexes = [GinIndex(fields=["words"], name="essay_words")]
+
+    def written(self) -> list[tuple[str, Any, str]]:
+        """The name, prompt and text of each essay that is not blank."""
+        return [
+            (field.name, field.verbose_name, text)
+            for field in self._meta.fields
+            if field.name in PROMPTS and (text := getattr(self, field.name))
+        ]
+
+
+class Block(models.Model):
+    blocker = models.ForeignKey(Profile, models.CASCADE, related_name="+", db_index=False)
+    blocked = models.ForeignKey(Profile, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("blocker", "blocked", name="one_block_per_pair"),
+            models.CheckConstraint(condition=~Q(blocker=F("blocked")), name="no_self_block"),
+        ]
+
+    @staticmethod
+    def ids_hidden_from(viewer: Profile) -> RawSQL:
+        """A block hides both ways. Raw, because every page pays for building this subquery."""
+        return RawSQL(
+            "SELECT blocked_id FROM accounts_block WHERE blocker_id = %s"
+            " UNION ALL SELECT blocker_id FROM accounts_block WHERE blocked_id = %s",
+            [viewer.pk, viewer.pk],
+        )

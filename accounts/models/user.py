@@ -1,0 +1,51 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+
+class UserManager(BaseUserManager["User"]):
+    def create_user(self, email: str, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(email=email.lower(), **fields)
+        user.set_password(password)
+        user.save()
+        return user
+
+
+class User(AbstractBaseUser, PermissionsMixin):
+    """A sign-in. Members also have a Profile; staff need none."""
+
+    email = models.EmailField(unique=True)
+    is_active = models.BooleanField(default=True)
+    is_staff = models.BooleanField(default=False)
+    date_joined = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+
+class BannedAddressQuerySet(models.QuerySet["BannedAddress"]):
+    def matching(self, email: str) -> "BannedAddressQuerySet":
+        return self.filter(digest=BannedAddress.digest_of(email), expires_at__gt=timezone.now())
+
+
+class BannedAddress(models.Model):
+    """A keyed hash of a banned member's address. Whoever joins with a match is held for review."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    expires_at = models.DateTimeField()
+
+    objects = BannedAddressQuerySet.as_manager()
+
+    @staticmethod
+    def digest_of(email: str) -> str:
+        """Spellings that reach one mailbox (case, a plus-tag, Gmail's dots) hash alike."""
+        name, _, domain = email.strip().lower().rpartition("@")
+        name = name.partition("+")[0]
+        if domain in {"gmail.com", "googlemail.com"}:
+            name, domain = name.replace(".", ""), "gmail.com"
+        return salted_hmac("banned address", f"{name}@{domain}", algorithm="sha256").hexdigest()

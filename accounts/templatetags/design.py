@@ -1,0 +1,44 @@
+"""Tags that every template has without loading them."""
+
+from functools import cache
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from accounts.models import Profile
+from accounts.portraits import portrait
+
+register = template.Library()
+
+
+@register.simple_tag
+def site(name: str) -> Any:
+    """A setting, also where there is no request, as in mail."""
+    return {"name": settings.SITE_NAME, "url": settings.SITE_URL, "local": settings.LOCAL}[name]
+
+
+@register.simple_tag(takes_context=True)
+def current(context: template.Context, *prefixes: str) -> str:
+    """Marks a link as the current one when the page's path starts with any of these."""
+    return mark_safe('aria-current="page"' if context["request"].path.startswith(prefixes) else "")
+
+
+@register.simple_tag
+@cache
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
+@register.simple_tag
+def picture(profile: Profile) -> SafeString:
+    """A member's main picture. It fills its parent, and is decorative: put the name beside it."""
+    return portrait(profile.public_id)
+
+
+register.simple_tag(portrait)

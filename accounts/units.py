@@ -1,0 +1,38 @@
+"""Distances and heights in the member's own units."""
+
+from django.utils.translation import gettext as _
+
+from accounts.models import Profile
+
+KM_PER_MILE = 1.609344
+CM_PER_INCH = 2.54
+DISTANCES = (10, 25, 50, 100, 250, 500)
+HEIGHTS_CM = range(100, 231)
+
+
+def distance_text(km: float, units: str) -> str:
+    if units == Profile.Units.MILES:
+        return _("%d mi") % max(round(km / KM_PER_MILE), 1)
+    return _("%d km") % max(round(km), 1)
+
+
+def distance_choices(units: str, current_km: int | None = None) -> list[tuple[int, str]]:
+    """Round numbers in these units, as kilometres, and the one already chosen."""
+    scale = KM_PER_MILE if units == Profile.Units.MILES else 1
+    steps = {round(step * scale) for step in DISTANCES} | ({current_km} if current_km else set())
+    return [(km, _("Within %s") % distance_text(km, units)) for km in sorted(steps)]
+
+
+def height_text(cm: int, units: str) -> str:
+    if units == Profile.Units.MILES:
+        return "{}′ {}″".format(*divmod(round(cm / CM_PER_INCH), 12))
+    return _("%d cm") % cm
+
+
+def height_choices(units: str, current_cm: int | None = None) -> list[tuple[int, str]]:
+    """Every centimetre or every inch, as centimetres, and the height already chosen."""
+    heights = list(HEIGHTS_CM)
+    if units == Profile.Units.MILES:
+        heights = sorted({round(round(cm / CM_PER_INCH) * CM_PER_INCH) for cm in HEIGHTS_CM})
+    by_text = {height_text(cm, units): cm for cm in [*heights, current_cm] if cm}
+    return sorted((cm, text) for text, cm in by_text.items())

@@ -1,0 +1,55 @@
+"""The way in: the landing page, onboarding and preferences."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts import actions, places
+from accounts.access import MemberRequest, any_account
+from accounts.forms import PreferencesForm, WelcomeForm
+from accounts.limits import Refused
+
+
+@login_not_required
+def home(request: Any) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return render(request, "pages/home.html")
+    return redirect("admin:index" if request.user.is_staff and not request.profile else "matches")
+
+
+@any_account
+def welcome(request: MemberRequest) -> HttpResponse:
+    if request.profile:
+        return redirect("questions")
+    form = WelcomeForm(request.POST or None)
+    if form.is_valid():
+        del form.cleaned_data["consent"]
+        actions.join(request.user, **form.cleaned_data)
+        return redirect("questions")
+    return render(request, "accounts/welcome.html", {"form": form})
+
+
+# A POST keeps what is typed out of proxies' logs.
+@any_account
+@require_POST
+def towns(request: MemberRequest) -> HttpResponse:
+    found = places.search(request.POST.get("town", "")[:400])
+    return render(request, "accounts/preference_fields.html#towns", {"towns": found})
+
+
+def preferences(request: MemberRequest) -> HttpResponse:
+    form = PreferencesForm(request.POST or None, profile=request.profile)
+    if form.is_valid():
+        try:
+            actions.update_profile(request.profile, **form.cleaned_data)
+        except Refused as refusal:
+            form.add_error("town", str(refusal))
+        else:
+            messages.success(request, _("Your preferences are saved."))
+            return redirect("matches")
+    return render(request, "accounts/preferences.html", {"form": form})
