@@ -1,0 +1,6 @@
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from running a CSV cell as a formula."""
+    return "'" + cell if cell.lstrip("'").startswith(FORMULA_STARTS) else cell

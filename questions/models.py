@@ -1,0 +1,202 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Profile
+
+MOST_QUESTIONS = 8000
+FEWEST_OPTIONS = 2
+MOST_OPTIONS = 8
+
+
+class Importance(models.IntegerChoices):
+    IRRELEVANT = 0, _("Irrelevant")
+    LITTLE = 1, _("A little important")
+    SOMEWHAT = 2, _("Somewhat important")
+    VERY = 3, _("Very important")
+    MANDATORY = 4, _("Mandatory")
+
+
+class TopicQuerySet(models.QuerySet["Topic"]):
+    def open_to(self, profile: Profile) -> "TopicQuerySet":
+        chosen = OptIn.objects.filter(profile=profile).values("topic")
+        return self.filter(Q(sensitive=False) | Q(pk__in=chosen))
+
+
+class Topic(models.Model):
+    name = models.CharField(max_length=60, unique=True)
+    sensitive = models.BooleanField(default=False, help_text="Asked only of members who opt in.")
+
+    objects = TopicQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class OptIn(models.Model):
+    profile = models.ForeignKey(Profile, models.CASCADE, db_index=False)
+    topic = models.ForeignKey(Topic, models.CASCADE)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("profile", "topic", name="one_opt_in_per_topic")]
+
+
+class QuestionQuerySet(models.QuerySet["Question"]):
+    def published(self) -> "QuestionQuerySet":
+        return self.filter(status=Question.Status.PUBLISHED)
+
+    def open_to(self, profile: Profile) -> "QuestionQuerySet":
+        return self.published().filter(topic__in=Topic.objects.open_to(profile))
+
+    def still_to_ask(self, profile: Profile) -> "QuestionQuerySet":
+        answered = Answer.objects.filter(profile=profile).values("question")
+        skipped = Skip.objects.filter(profile=profile).values("question")
+        return self.open_to(profile).exclude(pk__in=answered).exclude(pk__in=skipped)
+
+    def free_numbers(self) -> list[int]:
+        taken = set(self.values_list("number", flat=True))
+        return [number for number in range(MOST_QUESTIONS) if number not in taken]
+
+
+class Question(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        PUBLISHED = "published"
+        RETIRED = "retired"
+
+    # Small and dense, to fit a packed answer. Only a question without answers is ever deleted,
+    # so its number can be given out again.
+    number = models.PositiveSmallIntegerField(primary_key=True, editable=False)
+    key = models.CharField(max_length=60, unique=True, help_text="Names it in spreadsheets.")
+    topic = models.ForeignKey(Topic, models.PROTECT)
+    text = models.CharField(max_length=300)
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    # Rankings made before this moment are stale, so set it with every change of status.
+    status_changed_at = models.DateTimeField(default=timezone.now, editable=False, db_index=True)
+    starter = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Its place among the questions everyone is asked first."
+    )
+
+    objects = QuestionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(number__lt=MOST_QUESTIONS), name="number_fits")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def get_absolute_url(self) -> str:
+        return reverse("question", args=[self.pk])
+
+
+class Option(models.Model):
+    """Answers refer to the slot, which never changes. The position only orders the display."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="options", db_index=False)
+    slot = models.PositiveSmallIntegerField(editable=False)
+    position = models.PositiveSmallIntegerField()
+    text = models.CharField(max_length=150)
+
+    class Meta:
+        ordering = ["position", "slot"]
+        constraints = [
+            models.UniqueConstraint("question", "slot", name="one_option_per_slot"),
+            models.CheckConstraint(condition=Q(slot__lt=MOST_OPTIONS), name="slot_fits"),
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class AnswerQuerySet(models.QuerySet["Answer"]):
+    def public(self) -> "AnswerQuerySet":
+        return self.filter(private=False)
+
+    def counted(self) -> "AnswerQuerySet":
+        return self.filter(question__status=Question.Status.PUBLISHED)
+
+
+class Answer(models.Model):
+    profile = models.ForeignKey(Profile, models.CASCADE, related_name="answers", db_index=False)
+    question = models.ForeignKey(Question, models.PROTECT, related_name="answers")
+    choice = models.PositiveSmallIntegerField()  # A slot.
+    accepts = models.PositiveSmallIntegerField()  # One bit per slot.
+    importance = models.PositiveSmallIntegerField(choices=Importance)
+    private = models.BooleanField(default=False)
+    explanation = models.TextField(max_length=500, blank=True)
+    answered_at = models.DateTimeField(default=timezone.now)
+
+    objects = AnswerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("profile", "question", name="one_answer_per_question"),
+            models.CheckConstraint(
+                name="answer_fits",
+                condition=Q(
+                    choice__lt=MOST_OPTIONS,
+                    accepts__lt=1 << MOST_OPTIONS,
+                    importance__lte=Importance.MANDATORY,
+                ),
+            ),
+            models.CheckConstraint(
+                name="accepts_some_unless_irrelevant",
+                condition=Q(accepts__gt=0) | Q(importance=Importance.IRRELEVANT),
+            ),
+        ]
+
+    @property
+    def chosen_option(self) -> Option:
+        return next(option for option in self.question.options.all() if option.slot == self.choice)
+
+    @property
+    def accepted_options(self) -> list[Option]:
+        return [option for option in self.question.options.all() if self.accepts >> option.slot & 1]
+
+
+class Skip(models.Model):
+    profile = models.ForeignKey(Profile, models.CASCADE, db_index=False)
+    question = models.ForeignKey(Question, models.CASCADE, related_name="skips")
+    skipped_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("profile", "question", name="one_skip_per_question")]
+
+
+class Totals(models.Model):
+    """A question's public answers, counted by beat. Show counts only through totals.py."""
+
+    question = models.OneToOneField(Question, models.CASCADE, primary_key=True)
+    answers = models.PositiveIntegerField()
+    skips = models.PositiveIntegerField()
+    by_slot = ArrayField(models.PositiveIntegerField())
+    by_importance = ArrayField(models.PositiveIntegerField())
+    worth = models.FloatField(null=True)  # Higher is asked sooner. None: too few have seen it.
+
+
+class Proposal(models.Model):
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting for a curator")
+        ACCEPTED = "accepted", _("Accepted")
+        DECLINED = "declined", _("Declined")
+
+    profile = models.ForeignKey(Profile, models.CASCADE)
+    topic = models.ForeignKey(Topic, models.PROTECT)
+    text = models.CharField(max_length=300)
+    options = ArrayField(models.CharField(max_length=150))
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    reply = models.CharField(max_length=300, blank=True, help_text="The member sees this.")
+    question = models.ForeignKey(Question, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.text

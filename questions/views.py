@@ -1,0 +1,169 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseLocation
+
+from accounts.access import MemberRequest, way_back
+from accounts.fields import whole_number
+from accounts.limits import Refused
+from questions import actions, totals
+from questions.choosing import next_question
+from questions.forms import AnswerForm, AnswerSearchForm, ProposalForm
+from questions.models import Answer, OptIn, Proposal, Question, Skip, Topic
+
+ENOUGH_TO_BROWSE = 15
+MILESTONES = (ENOUGH_TO_BROWSE, 40, 100, 200, 400, 1000, 2000, 4000, 8000)
+ANSWERS_PER_PAGE = 20
+
+
+def numbered(rows: QuerySet[Any], text: str | None) -> Any:
+    """The row with this id from a query string, or None."""
+    return None if (pk := whole_number(text)) is None else rows.filter(pk=pk).first()
+
+
+def ask(
+    request: MemberRequest,
+    question: Question | None = None,
+    form: AnswerForm | None = None,
+    last: Question | None = None,
+) -> HttpResponse:
+    """Show this question or else the next one, under what became of the last."""
+    profile = request.profile
+    answered = profile.answers.counted().count()
+    topic = numbered(Topic.objects.open_to(profile), request.GET.get("topic"))
+    question = question or next_question(profile, answered, topic)
+    context = {
+        "question": question,
+        "form": form or (question and AnswerForm(question)),
+        "topic": topic,
+        "back": way_back(request),
+        "answered": answered,
+        "milestone": next((step for step in MILESTONES if step > answered), answered),
+        "can_browse": answered >= ENOUGH_TO_BROWSE,
+        "nudge": ENOUGH_TO_BROWSE <= answered < ENOUGH_TO_BROWSE + 5,
+        "last": last,
+    }
+    if last and profile.answers.filter(question=last).exists():
+        context |= {"last_saved": True, "split": totals.split(last)}
+    return render(request, "questions/ask.html" + ("#asking" if request.htmx else ""), context)
+
+
+def questions(request: MemberRequest) -> HttpResponse:
+    return ask(request, last=numbered(Question.objects.published(), request.GET.get("last")))
+
+
+def question(request: MemberRequest, number: int) -> HttpResponse:
+    profile = request.profile
+    found = Question.objects.open_to(profile).select_related("topic", "totals")
+    question = found.prefetch_related("options").filter(pk=number).first()
+    if question is None:
+        get_object_or_404(Question.objects.exclude(status=Question.Status.DRAFT), pk=number)
+        raise Refused(_("This question has been retired, or is in a topic that you have off."))
+    if request.method != "POST":
+        answer = profile.answers.filter(question=question).first()
+        return ask(request, question, AnswerForm(question, answer=answer))
+
+    form = AnswerForm(question, request.POST)
+    if "skip" in request.POST:
+        actions.skip(profile, question)
+    elif form.is_valid():
+        actions.answer(profile, question, **form.cleaned_data)
+    else:
+        return ask(request, question, form)
+
+    if back := way_back(request):
+        if request.htmx:
+            return HttpResponseLocation(back, target="#main", select="#main", swap="outerHTML")
+        return redirect(back)
+    if request.htmx:
+        return ask(request, last=question)
+    return redirect(reverse("questions", query={**request.GET.dict(), "last": question.pk}))
+
+
+@require_POST
+def undo(request: MemberRequest, number: int) -> HttpResponse:
+    """Take an answer or a skip back, and ask again with the form as it was filled in."""
+    question = get_object_or_404(Question.objects.open_to(request.profile), pk=number)
+    answer = request.profile.answers.filter(question=question).first()
+    actions.clear(request.profile, question)
+    return ask(request, question, AnswerForm(question, answer=answer))
+
+
+@require_POST
+def clear(request: MemberRequest, number: int) -> HttpResponse:
+    actions.clear(request.profile, get_object_or_404(Question, pk=number))
+    messages.success(request, _("That answer is cleared."))
+    return redirect(way_back(request) or "answers")
+
+
+def answers(request: MemberRequest) -> HttpResponse:
+    form = AnswerSearchForm(request.GET)
+    form.full_clean()
+    skipped = form.cleaned_data.get("show") == "skipped"
+    rows: QuerySet[Any] = request.profile.answers.order_by("-answered_at", "-pk")
+    if skipped:
+        still_open = Question.objects.open_to(request.profile)
+        rows = Skip.objects.filter(profile=request.profile, question__in=still_open).order_by("-pk")
+    rows = form.narrow(rows).select_related("question__topic", "question__totals")
+    paginator = Paginator(rows.prefetch_related("question__options"), ANSWERS_PER_PAGE)
+    page = paginator.get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "skipped": skipped,
+        "rows": [(row, totals.split(row.question)) for row in page],
+    }
+    fragment = "#results" if request.htmx.target == "results" else ""
+    return render(request, "questions/answers.html" + fragment, context)
+
+
+def topics(request: MemberRequest) -> HttpResponse:
+    profile = request.profile
+    sizes = dict(Question.objects.published().values_list("topic").annotate(Count("pk")))
+    mine = Answer.objects.filter(profile=profile).values_list("question__topic")
+    stored = dict(mine.annotate(Count("pk")))
+    counted = dict(mine.counted().annotate(Count("pk")))  # type: ignore[attr-defined]
+    chosen = OptIn.objects.filter(profile=profile, topic=OuterRef("pk"))
+    rows = [
+        {
+            "topic": topic,
+            "size": sizes.get(topic.pk, 0),
+            "answered": counted.get(topic.pk, 0),
+            "stored": stored.get(topic.pk, 0),
+        }
+        for topic in Topic.objects.annotate(chosen=Exists(chosen))
+        if topic.pk in sizes or topic.chosen
+    ]
+    return render(request, "questions/topics.html", {"rows": rows})
+
+
+@require_POST
+def opt(request: MemberRequest, pk: int) -> HttpResponse:
+    topic = get_object_or_404(Topic, pk=pk, sensitive=True)
+    if "out" in request.POST:
+        actions.opt_out(request.profile, topic)
+        messages.success(request, _("%s is off, and your answers in it are erased.") % topic)
+        return redirect("topics")
+    actions.opt_in(request.profile, topic)
+    return redirect(reverse("questions", query={"topic": topic.pk}))
+
+
+def propose(request: MemberRequest) -> HttpResponse:
+    form = ProposalForm(request.POST or None)
+    if form.is_valid():
+        try:
+            actions.propose(request.profile, **form.cleaned_data)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Thank you. The decision will appear on this page."))
+            return redirect("propose")
+    proposals = Proposal.objects.filter(profile=request.profile).order_by("-pk")[:50]
+    return render(request, "questions/propose.html", {"form": form, "proposals": proposals})
