@@ -1,0 +1,61 @@
+"""Keeps a worker's index equal to the sheets in PostgreSQL."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import psycopg
+from django.db import connection
+
+from matching.index import Index
+
+SHEETS = "SELECT id, traits, answers FROM matching_sheet"
+BATCH = 5000
+
+
+class Snapshot(NamedTuple):
+    """Which transactions had ended: all below `xmax`, but for those still running."""
+
+    xmax: int
+    running: list[int]
+    server_started: datetime
+
+
+class Feed:
+    """Transactions commit out of order, so a cursor on a counter would skip some.
+
+    Each catch-up reads the sheets of every transaction that the last snapshot could not see. The
+    snapshot is taken first: a sheet may be read twice, but never missed.
+    """
+
+    def __init__(self) -> None:
+        self.index = Index()
+        self.seen: Snapshot | None = None
+
+    def catch_up(self) -> Index:
+        now = take_snapshot()
+        # A crash or a restore can hand out transaction ids again, so a restart means a reload.
+        if self.seen is None or self.seen.server_started != now.server_started:
+            self.index, self.seen = Index(), None
+            self.index.update(read(f"{SHEETS} WHERE traits <> ''"))
+        else:
+            changed = f"{SHEETS} WHERE (xid >= %s AND xid < %s) OR xid = ANY(%s::bigint[])"
+            self.index.update(read(changed, self.seen.xmax, now.xmax, self.seen.running))
+        self.seen = now
+        return self.index
+
+
+def take_snapshot() -> Snapshot:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_snapshot_xmax(s)::text::bigint,"
+            " ARRAY(SELECT pg_snapshot_xip(s)::text::bigint), pg_postmaster_start_time()"
+            " FROM pg_current_snapshot() s"
+        )
+        return Snapshot(*cursor.fetchone())
+
+
+def read(sql: str, *params: Any) -> Iterator[tuple[int, bytes, bytes]]:
+    """Stream rows in binary, which Django's own cursors cannot."""
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        yield from cursor.stream(sql, params, binary=True, size=BATCH)

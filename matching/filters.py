@@ -1,0 +1,148 @@
+"""Every search filter. One entry in FILTERS gives it a form field, a chip and its effect."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib.postgres.search import SearchQuery
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from accounts import ages, units
+from accounts.fields import Form, LineField
+from accounts.forms import age_field
+from accounts.models import Essays, Profile
+from matching.scoring import ENOUGH_IN_COMMON
+
+SORTS = {
+    "": _("Best match"),
+    "fit": _("Closest fit"),
+    "nearest": _("Nearest"),
+    "newest": _("Newest"),
+    "active": _("Recently active"),
+}
+
+Options = list[tuple[Any, Any]]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """With no `where`, the name is a field of the engine's Query or a preference to narrow."""
+
+    name: str
+    field: forms.Field
+    where: Callable[[Any], Q] | None = None
+    # Choices that depend on the viewer's units, from those units and the value now set.
+    options: Callable[[str, Any], Options] | None = None
+
+    def choices(self, viewer: Profile, value: Any) -> Options:
+        if self.options:
+            return [("", _("Any")), *self.options(viewer.units, value)]
+        return list(getattr(self.field, "choices", []))
+
+    def chip(self, viewer: Profile, value: Any) -> str:
+        if value is True:
+            return str(self.field.label)
+        texts = dict(self.choices(viewer, value))
+        values = value if isinstance(value, list) else [value]
+        return f"{self.field.label}: {', '.join(str(texts.get(one, one)) for one in values)}"
+
+
+def switch(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.Field:
+    return forms.BooleanField(label=label, required=False, help_text=help_text)
+
+
+def number(label: StrOrPromise, choices: Any = (), help_text: StrOrPromise = "") -> forms.Field:
+    return forms.TypedChoiceField(
+        label=label, choices=choices, coerce=int, required=False, help_text=help_text
+    )
+
+
+def detail(name: str) -> Filter:
+    """Keep members who gave any of the ticked values for this part of their profile."""
+    column: Any = Profile._meta.get_field(name)
+    lookup = "overlap" if hasattr(column, "base_field") else "in"
+    field = forms.MultipleChoiceField(
+        label=column.verbose_name,
+        choices=Profile.options_of(name).items(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    return Filter(name, field, lambda values: Q(**{f"{name}__{lookup}": values}))
+
+
+FILTERS = (
+    Filter(
+        "keywords",
+        LineField(label=_("Words in their essays"), max_length=100, required=False),
+        lambda words: Q(
+            essays__words=SearchQuery(words, config=Essays.SEARCH_CONFIG, search_type="websearch")
+        ),
+    ),
+    Filter("age_min", age_field(_("From age"), required=False)),
+    Filter("age_max", age_field(_("To age"), required=False)),
+    Filter("distance_km", number(_("Distance")), options=units.distance_choices),
+    Filter(
+        "min_fit",
+        number(
+            _("Fits what I want"),
+            [("", _("Any")), *((n, format_lazy(_("At least {}%"), n)) for n in range(50, 101, 10))],
+        ),
+    ),
+    Filter(
+        "shortest", number(_("Shortest")), lambda cm: Q(height_cm__gte=cm), units.height_choices
+    ),
+    Filter("tallest", number(_("Tallest")), lambda cm: Q(height_cm__lte=cm), units.height_choices),
+    Filter(
+        "dealbreakers",
+        switch(
+            _("No dealbreakers"),
+            _("Hide people who gave an answer I don’t accept to a question I marked Mandatory."),
+        ),
+    ),
+    Filter("has_photo", switch(_("Has a photo")), lambda on: ~Q(cover_key="")),
+    Filter(
+        "active",
+        switch(_("Active this week")),
+        lambda on: Q(active_on__gte=ages.today() - timedelta(days=7)),
+    ),
+    Filter(
+        "new",
+        switch(_("New in the last two weeks")),
+        lambda on: Q(joined_at__gte=timezone.now() - timedelta(days=14)),
+    ),
+    *map(detail, Profile.DETAILS),
+    Filter(
+        "enough_in_common",
+        number(
+            _("Questions in common to be listed first"),
+            [
+                ("" if n == ENOUGH_IN_COMMON else n, n)
+                for n in (1, 5, ENOUGH_IN_COMMON, 25, 50, 100)
+            ],
+            _("People with fewer are listed later, because their match says less."),
+        ),
+    ),
+)
+
+
+class FilterForm(Form):
+    def __init__(self, viewer: Profile, saved: dict[str, Any], data: Any = None) -> None:
+        super().__init__(data, initial=saved)
+        for each in FILTERS:
+            self.fields[each.name] = field = deepcopy(each.field)
+            if each.options:
+                field.choices = each.choices(viewer, saved.get(each.name))  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        for low, high in (("age_min", "age_max"), ("shortest", "tallest")):
+            if data.get(low) and data.get(high) and data[low] > data[high]:
+                self.add_error(high, _("This is below the start of the range."))
+        return data

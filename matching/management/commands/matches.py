@@ -1,0 +1,45 @@
+import csv
+from argparse import ArgumentParser
+from datetime import timedelta
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db.models import Q
+
+from accounts.models import Profile
+from matching import rankings
+from matching.listing import places_listed
+from matching.scoring import Score
+from questions.cells import as_text
+
+WAIT_SECONDS = 60
+
+
+class Command(BaseCommand):
+    help = "Write a member's ranking as CSV, made by a worker just as their page's is."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("member", help="a sample member's key or an email address")
+
+    def handle(self, *args: Any, member: str, **options: Any) -> None:
+        named = Q(sample_key=member) & ~Q(sample_key="") | Q(user__email=member.strip().lower())
+        viewer = Profile.objects.filter(named, deleted_at=None).first()
+        if viewer is None:
+            raise CommandError(f"No member has the key or address {member!r}.")
+        ranking = rankings.current(viewer, fresh_for=timedelta(0), wait_seconds=WAIT_SECONDS)
+        if ranking.owed_since:
+            raise CommandError(f"No matching worker answered in {WAIT_SECONDS} s. Is one running?")
+
+        rows = ranking.rows[places_listed(viewer, ranking)].tolist()
+        others = Profile.objects.filter(pk__any=[row[0] for row in rows])
+        names = {
+            pk: key or email
+            for pk, key, email in others.values_list("pk", "sample_key", "user__email")
+        }
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(["member", "match", "fits_you", "you_fit", "in_common"])
+        for pk, *numbers in rows:
+            score = Score(*numbers)
+            parts = (score.match, score.fits_you, score.you_fit)
+            percents = ["" if part is None else f"{100 * part:.4f}" for part in parts]
+            writer.writerow([as_text(names[pk]), *percents, score.in_common])

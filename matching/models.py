@@ -1,0 +1,49 @@
+import numpy as np
+from django.db import models
+from django.db.models import Q
+from numpy.typing import NDArray
+
+from accounts.models import Profile
+from matching.sheets import RESULT
+
+
+class Sheet(models.Model):
+    """All that the index knows of one member. It never holds a private answer.
+
+    Empty traits take the member out of the index. A deleted member's row stays, emptied, so that
+    every worker hears of the deletion.
+    """
+
+    id = models.BigIntegerField(primary_key=True)  # The profile's.
+    xid = models.BigIntegerField(db_index=True)  # The transaction that wrote it.
+    traits = models.BinaryField()
+    answers = models.BinaryField()
+
+
+class Search(models.Model):
+    """A member's filters and sort, by the names in filters.py."""
+
+    profile = models.OneToOneField(Profile, models.CASCADE, primary_key=True)
+    filters = models.JSONField(default=dict)
+    answers = models.JSONField(default=dict)  # Question number: the slots to keep.
+
+
+class Ranking(models.Model):
+    """A member's cached list, and whether a newer one is owed."""
+
+    profile = models.OneToOneField(Profile, models.CASCADE, primary_key=True)
+    wanted = models.BigIntegerField(default=0)  # Rises with every request.
+    built = models.BigIntegerField(default=0)  # The request that the entries answer.
+    owed_since = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+
+    built_at = models.DateTimeField(null=True)
+    built_for = models.TextField(default="")  # The search and preferences, from Wishes.stamp.
+    entries = models.BinaryField(default=b"")
+
+    class Meta:
+        indexes = [models.Index("owed_since", condition=Q(owed_since__isnull=False), name="owed")]
+
+    @property
+    def rows(self) -> NDArray[np.void]:
+        return np.frombuffer(self.entries, RESULT)

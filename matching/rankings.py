@@ -1,0 +1,112 @@
+"""A member's cached ranking: asking for it, making it and waiting for it."""
+
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+from django.db.models import Case, F, Subquery, When
+from django.utils import timezone
+
+from accounts import ages
+from accounts.models import Profile
+from accounts.queue import enqueue
+from matching import members, sheets
+from matching.models import Ranking
+from matching.wishes import Wishes
+from questions.models import Question
+
+if TYPE_CHECKING:
+    from matching.feed import Feed
+
+TASK = "matching.tasks.rank"
+# Other people's answers move a ranking too.
+FRESH_FOR = timedelta(seconds=60)
+# Changes within this time share one recomputation, unless a page is waiting for it.
+SETTLE_SECONDS = 5
+OVERDUE_AFTER = timedelta(seconds=15)
+# The sweep then leaves a ranking alone, in case it is what kills the worker.
+MOST_ATTEMPTS = 5
+SWEEP_BATCH = 1000
+
+
+def on_inputs_changed(profile_id: int, **kwargs: Any) -> None:
+    if members.write_sheets([profile_id]):
+        request(profile_id)
+
+
+def request(profile_id: int) -> None:
+    if record_request(profile_id):
+        enqueue(TASK, profile_id, countdown=SETTLE_SECONDS)
+
+
+@transaction.atomic(savepoint=False)
+def record_request(profile_id: int) -> bool:
+    """Make a ranking owed. True unless it already was."""
+    rankings = Ranking.objects.select_for_update().only("wanted", "owed_since")
+    ranking, _ = rankings.get_or_create(profile_id=profile_id)
+    Ranking.objects.filter(pk=profile_id).update(
+        wanted=ranking.wanted + 1, owed_since=ranking.owed_since or timezone.now(), attempts=0
+    )
+    return ranking.owed_since is None
+
+
+def build(profile_id: int, feed: "Feed") -> None:
+    """Make the ranking if it is owed. Safe to run twice, late or after a deletion."""
+    row = Ranking.objects.filter(pk=profile_id)
+    if not row.exclude(owed_since=None).update(attempts=F("attempts") + 1):
+        return
+    started = timezone.now()
+    # The request number is read no later than the inputs, so it never claims more than was seen.
+    viewers = Profile.objects.select_related("place", "search").annotate(
+        wanted=F("ranking__wanted")
+    )
+    viewer = viewers.filter(pk=profile_id).first()
+    if viewer is None or viewer.wanted is None:
+        return
+    wishes, replies = Wishes(viewer), members.replies_of(viewer)
+    entries = feed.catch_up().rank(
+        wishes.traits(), sheets.pack(replies), wishes.query(replies), ages.today()
+    )
+    row.filter(built__lt=viewer.wanted).update(
+        built=viewer.wanted,
+        built_at=started,
+        built_for=wishes.stamp,
+        entries=entries.tobytes(),
+        attempts=0,
+        owed_since=Case(When(wanted__gt=viewer.wanted, then=started)),
+    )
+    if row.exclude(owed_since=None).exists():
+        enqueue(TASK, profile_id, countdown=SETTLE_SECONDS)
+
+
+def requeue_overdue() -> None:
+    overdue = Ranking.objects.filter(
+        owed_since__lt=timezone.now() - OVERDUE_AFTER, attempts__lt=MOST_ATTEMPTS
+    )
+    for profile_id in overdue.order_by("owed_since").values_list("pk", flat=True)[:SWEEP_BATCH]:
+        enqueue(TASK, profile_id)
+
+
+def current(
+    viewer: Profile, *, fresh_for: timedelta | None = FRESH_FOR, wait_seconds: float = 0.3
+) -> Ranking:
+    """The viewer's ranking, redone first if stale. If that takes too long, it is still owed."""
+    row = Ranking.objects.filter(pk=viewer.pk)
+    bank = Question.objects.order_by("-status_changed_at").values("status_changed_at")
+    ranking = row.annotate(bank_changed_at=Subquery(bank[:1])).first()
+    if ranking is None or ranking.owed_since is None:
+        if ranking and ranking.built_at:
+            too_old = fresh_for is not None and ranking.built_at < timezone.now() - fresh_for
+            if not too_old and (ranking.bank_changed_at or ranking.built_at) <= ranking.built_at:
+                return ranking
+        record_request(viewer.pk)
+
+    deadline, pause = time.monotonic() + wait_seconds, 0.003
+    enqueue(TASK, viewer.pk)
+    while time.monotonic() < deadline:
+        time.sleep(pause)
+        if done := row.filter(owed_since=None).first():
+            return done
+        pause = min(pause * 1.3, 0.05)
+    return row.get()

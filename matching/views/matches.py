@@ -1,0 +1,126 @@
+"""The ranked list and its filters."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import replace_url, reswap, retarget
+
+from accounts import actions as account_actions
+from accounts import ages
+from accounts.access import MemberRequest
+from accounts.fields import whole_number
+from accounts.models import Profile
+from matching import actions, listing, members, rankings
+from matching.filters import FILTERS, SORTS, FilterForm
+from matching.wishes import Wishes
+from questions.forms import AnswerSearchForm
+from questions.models import Option
+from questions.views import ANSWERS_PER_PAGE, ENOUGH_TO_BROWSE
+
+
+def live_answer_filters(wishes: Wishes) -> dict[int, list[int]]:
+    return wishes.answer_filters(members.replies_of(wishes.viewer)) if wishes.search.answers else {}
+
+
+def chips_of(wishes: Wishes) -> list[tuple[str | int, str]]:
+    """Each filter that is set: its name or its question's number, and what it says."""
+    chips: list[tuple[str | int, str]] = [
+        (each.name, each.chip(wishes.viewer, wishes.filters[each.name]))
+        for each in FILTERS
+        if each.name in wishes.filters
+    ]
+    kept, texts = live_answer_filters(wishes), {}
+    for option in Option.objects.filter(question__in=kept).select_related("question"):
+        if option.slot in kept[option.question_id]:
+            texts.setdefault(option.question, []).append(option.text)
+    return chips + [(asked.pk, f"{asked} {' / '.join(said)}") for asked, said in texts.items()]
+
+
+def can_widen(viewer: Profile) -> bool:
+    return (viewer.age_min, viewer.age_max, viewer.distance_km) != (
+        ages.YOUNGEST,
+        ages.OLDEST,
+        None,
+    )
+
+
+def matches(request: MemberRequest) -> HttpResponse:
+    viewer = request.profile
+    start = whole_number(request.GET.get("from")) or 0
+    # An address with a version is part of a walk through the pages, which age must not reshuffle.
+    version = request.GET.get("v")
+    ranking = rankings.current(viewer, fresh_for=None if start or version else rankings.FRESH_FOR)
+    wishes = Wishes(viewer)
+    page = listing.page_of(wishes, ranking, start) if ranking.built_for == wishes.stamp else None
+    context = {
+        "page": page,
+        "updating": ranking.owed_since is not None,
+        "replaced": start and page and version and version != page.version,
+        "wishes": wishes,
+        "chips": chips_of(wishes),
+        "sorts": SORTS.items(),
+        "can_widen": can_widen(viewer),
+        "to_answer": max(ENOUGH_TO_BROWSE - viewer.answers.counted().count(), 0),
+    }
+    fragment = "#results" if request.htmx.target == "results" else ""
+    return render(request, "matching/matches.html" + fragment, context)
+
+
+def list_after_change(request: MemberRequest) -> HttpResponse:
+    return (
+        replace_url(matches(request), reverse("matches")) if request.htmx else redirect("matches")
+    )
+
+
+def search(request: MemberRequest) -> HttpResponse:
+    data = request.POST if request.method == "POST" else None
+    form = FilterForm(request.profile, Wishes(request.profile).filters, data)
+    if form.is_valid():
+        actions.set_filters(request.profile, form.cleaned_data)
+        return list_after_change(request)
+    if request.htmx:
+        panel = render(request, "matching/search.html#panel", {"form": form})
+        return reswap(retarget(panel, "#sheet"), "innerHTML")
+    return render(request, "matching/search.html", {"form": form})
+
+
+@require_POST
+def adjust(request: MemberRequest) -> HttpResponse:
+    """The one-tap changes: sort, remove a chip, clear them all, or widen the preferences."""
+    viewer, remove = request.profile, request.POST.get("remove", "")
+    if (number := whole_number(remove)) is not None:
+        actions.set_answer_filter(viewer, number, [])
+    elif remove:
+        actions.set_filters(viewer, {remove: None})
+    elif "clear" in request.POST:
+        actions.clear_filters(viewer)
+    elif "widen" in request.POST:
+        account_actions.update_profile(
+            viewer, age_min=ages.YOUNGEST, age_max=ages.OLDEST, distance_km=None
+        )
+    elif request.POST.get("sort") in SORTS:
+        actions.set_filters(viewer, {"sort": request.POST["sort"]})
+    return list_after_change(request)
+
+
+def answer_filters(request: MemberRequest) -> HttpResponse:
+    """Choose among one's own public answers the questions to filter on."""
+    mine: Any = request.profile.answers.public().counted()
+    if request.method == "POST":
+        answer = get_object_or_404(mine, question=whole_number(request.POST.get("question")))
+        slots = answer.question.options.values_list("slot", flat=True)
+        ticked = [slot for slot in slots if str(slot) in request.POST.getlist("slots")]
+        actions.set_answer_filter(request.profile, answer.question_id, ticked)
+        return redirect("matches")
+    form = AnswerSearchForm(request.GET)
+    form.full_clean()
+    mine = form.narrow(mine).order_by("-importance", "question").select_related("question")
+    paginator = Paginator(mine.prefetch_related("question__options"), ANSWERS_PER_PAGE)
+    page, kept = paginator.get_page(request.GET.get("page")), Wishes(request.profile).search.answers
+    rows = [(answer.question, kept.get(str(answer.question_id), [])) for answer in page]
+    context = {"form": form, "page": page, "rows": rows}
+    return render(request, "matching/answer_filters.html", context)

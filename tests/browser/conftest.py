@@ -1,0 +1,31 @@
+import pytest
+
+from tests import cast
+
+
+@pytest.fixture
+def visit(browser, live_server, settings):
+    """Opens a phone-sized page: visit(profile_or_user, path). A console error fails the test."""
+    contexts, errors = [], []
+
+    def open_page(who=None, path="/", **options):
+        phone = {"viewport": {"width": 360, "height": 740}}
+        context = browser.new_context(base_url=live_server.url, **phone | options)
+        context.set_default_timeout(15_000)
+        contexts.append(context)
+        if who:
+            cookie = cast.client_of(who).cookies[settings.SESSION_COOKIE_NAME]
+            context.add_cookies(
+                [{"name": cookie.key, "value": cookie.value, "url": live_server.url}]
+            )
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.goto(path)
+        page.errors = errors  # A test that causes one on purpose clears this.
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []

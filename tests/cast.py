@@ -1,0 +1,95 @@
+"""Members, questions and answers for tests, and their lists as the page shows them."""
+
+import itertools
+from datetime import date
+
+from allauth.account.models import EmailAddress
+from django.test import Client
+
+from accounts import actions, ages
+from accounts.choices import Gender
+from accounts.models import Place, User
+from matching import rankings
+from matching.feed import Feed
+from questions import actions as answering
+from questions.models import Importance, Option, Question, Topic
+from questions.rules import mask_of
+
+PASSWORD = "a long test password"
+TOWNS = {
+    "Munich": (2867714, 48.13743, 11.57549),
+    "Augsburg": (2954172, 48.37154, 10.89851),
+    "Berlin": (2950159, 52.52437, 13.41053),
+}
+numbers = itertools.count()
+
+
+def town(name="Munich"):
+    pk, latitude, longitude = TOWNS[name]
+    facts = {"latitude": latitude, "longitude": longitude, "population": 100_000, "country": "DE"}
+    facts |= {"name": name, "label": f"{name}, Germany", "time_zone": "Europe/Berlin"}
+    return Place.objects.get_or_create(pk=pk, defaults=facts)[0]
+
+
+def account(email=None, **fields):
+    """A verified sign-in with no profile."""
+    user = User.objects.create_user(email or f"m{next(numbers)}@example.test", PASSWORD, **fields)
+    EmailAddress.objects.create(user=user, email=user.email, verified=True, primary=True)
+    return user
+
+
+def member(name="Member", *, email=None, age=30, **fields):
+    """A member who is open to everyone, unless `fields` say otherwise."""
+    defaults = {
+        "birth_date": date(ages.today().year - age, 1, 1),
+        "gender": Gender.WOMAN,
+        "seeks": Gender.values,
+        "place": town(),
+    }
+    return actions.join(account(email), name=name, **defaults | fields)
+
+
+def question(text=None, options=("Yes", "No", "Maybe"), topic="Home", sensitive=False, **fields):
+    number = Question.objects.free_numbers()[0]
+    made = Question.objects.create(
+        number=number,
+        key=f"q{number}",
+        text=text or f"Question {number}?",
+        topic=Topic.objects.get_or_create(name=topic, defaults={"sensitive": sensitive})[0],
+        **{"status": Question.Status.PUBLISHED} | fields,
+    )
+    Option.objects.bulk_create(
+        Option(question=made, slot=slot, position=slot, text=option)
+        for slot, option in enumerate(options)
+    )
+    return made
+
+
+def answer(profile, asked, choice=0, accepts=(0,), importance=Importance.SOMEWHAT, **fields):
+    answering.answer(
+        profile, asked, choice=choice, accepts=mask_of(accepts), importance=importance, **fields
+    )
+
+
+def client_of(who):
+    """A client signed in as this profile or user."""
+    client = Client()
+    client.force_login(getattr(who, "user", who))
+    return client
+
+
+def rank(profile):
+    """Do a worker's job in this process, which alone can see the test's open transaction."""
+    rankings.record_request(profile.pk)
+    rankings.build(profile.pk, Feed())
+
+
+def cards_in(response):
+    return [card for _, cards in response.context["page"].groups for card in cards]
+
+
+def listed(profile, *, fresh=True):
+    """The first page of this member's list. With `fresh=False`, from the ranking as cached."""
+    if fresh:
+        rank(profile)
+    return [card.other for card in cards_in(client_of(profile).get("/matches/"))]

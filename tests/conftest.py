@@ -1,0 +1,77 @@
+import os
+import shutil
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+import redis
+from django.conf import settings as django_settings
+from django.db import connection
+
+from config.local.process import Process
+from tests import cast
+
+# Playwright's event loop makes Django think that the tests are asynchronous.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+
+
+@pytest.fixture(autouse=True)
+def _quick_and_contained(settings, tmp_path):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.MEDIA_ROOT = tmp_path / "media"
+    settings.DELIVERY_BACKEND = "django.core.mail.backends.locmem.EmailBackend"
+
+
+@pytest.fixture
+def viewer(db):
+    return cast.member("Viola")
+
+
+@pytest.fixture
+def other(db):
+    return cast.member("Otto")
+
+
+@pytest.fixture
+def me(viewer):
+    """A client signed in as the viewer."""
+    return cast.client_of(viewer)
+
+
+@pytest.fixture
+def start_worker(transactional_db, settings, tmp_path):
+    """Starts real Celery workers on the test database: start_worker("matching") or "default"."""
+    redis.Redis.from_url(settings.REDIS_URL).flushdb()
+    home = tmp_path / "worker"
+    for folder in ("logs", "pids"):
+        (home / folder).mkdir(parents=True)
+    settings.MEDIA_ROOT = home / "media"
+    url = urlsplit(os.environ["DATABASE_URL"])._replace(path=connection.settings_dict["NAME"])
+    generated = (django_settings.HOME / "settings.env").read_text()
+    (home / "settings.env").write_text(generated.replace(os.environ["DATABASE_URL"], url.geturl()))
+    started = []
+
+    def start(queue="matching"):
+        ready = "Index ready" if queue == "matching" else " ready."
+        worker = Process(
+            f"{queue}-{len(started)}",
+            [sys.executable, str(settings.BASE_DIR / "manage.py"), "worker", queue],
+            home,
+            os.environ | {"OVERLAP_HOME": str(home)},
+            is_ready=lambda process: ready in process.output(),
+        )
+        started.append(worker)
+        worker.start()
+        return worker
+
+    yield start
+    for worker in started:
+        worker.stop()
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
+    return {"executable_path": chromium, "args": ["--disable-background-networking"]}
