@@ -22,7 +22,10 @@ SETTINGS = {
     "work_mem": "256MB",
     "maintenance_work_mem": "512MB",
     "random_page_cost": "1.1",
-    "jit": "off",  # Compiling each query costs more than it saves.
+    # Held to its best plan. Left to choose, it sometimes takes one that is nearly twice as slow.
+    "enable_memoize": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
     "autovacuum": "off",  # Tables are vacuumed as they are loaded, not while the clock runs.
 }
 DIMENSIONS, NEIGHBOURS = 47, 750  # The shape of Duolicious's search.

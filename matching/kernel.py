@@ -1,5 +1,6 @@
 """The scan of one segment: filter, score everyone who is left, and shortlist the best."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,8 @@ from matching.shortlist import (
 from matching.suits import Traits, mutual, seeks_kind
 from matching.tally import FIGURES, KINDS, RUN, Tally, add_up, score_at
 
-for rule in (
+# The rules that web processes run as plain Python.
+RULES: tuple[Callable, ...] = (
     scoring.has_score,
     scoring.satisfaction,
     scoring.both_ways,
@@ -32,7 +34,8 @@ for rule in (
     suits.seeks_kind,
     suits.wants,
     suits.mutual,
-):
+)
+for rule in RULES:
     inlined(rule)
 
 TILE = 128  # Members are skipped or scored this many at a time.

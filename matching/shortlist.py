@@ -43,7 +43,7 @@ class Shortlist(NamedTuple):
         keys = np.empty((ROOM, 4), np.int64)
         keys[:, ROW] = np.arange(ROOM)
         bar = np.array([LOWEST, LOWEST, LOWEST, 0], np.int64)
-        return cls(keys, np.empty((ROOM, len(RESULT)), np.int32), bar)
+        return cls(keys, np.empty((ROOM, 1 + len(Score._fields)), np.int32), bar)
 
     def ranking(self) -> NDArray:
         """RESULT records, the best first."""

@@ -95,7 +95,7 @@ def _add_entries(tally: Tally, mine: int, entries: NDArray, start: int, end: int
         at = uint64((theirs >> QUESTION_SHIFT) - start)
         kind = (theirs >> CHOICE_SHIFT) * 2 % KINDS + (theirs >> my_choice & 1)
         tally.packed[at] += tally.worth[uint64(kind)]
-        tally.batch[at] += 1
+        tally.batch[at] += 1  # IN_COMMON comes first.
 
 
 @inlined
@@ -129,7 +129,7 @@ def _choice(cell: int) -> uint16:
 
 
 @inlined
-def _accepts(cell: int, choice: int) -> uint16:
+def _accepts(cell: int, choice: uint16) -> uint16:
     return uint16(uint16(uint16(cell) >> choice) & 1)
 
 

@@ -1,15 +1,17 @@
 """The index and its kernel, held equal to the plain comparison of one pair at a time."""
 
 import random
+import re
 from datetime import UTC, date, datetime, timedelta
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
+from matching import compiled, suits
 from matching import index as index_module
-from matching import suits
 from matching.index import Index
 from matching.query import KEPT, SORTS, Query
 from matching.scoring import MANDATORY, Reply, compare, total
@@ -247,6 +249,14 @@ def test_a_malformed_row_is_refused_and_changes_nothing():
     with pytest.raises(ValueError, match="traits made for that id"):
         index.update([(1, other.traits, b"")])
     assert len(check(index, other, [one])) == 1
+
+
+def test_the_cache_of_machine_code_watches_every_module_compiled_in():
+    watched = set(compiled.SOURCES.split())
+    for name in watched:
+        source = Path(compiled.__file__).with_name(f"{name}.py").read_text()
+        for module, names in re.findall(r"^from matching\.?(\w*) import (.*)", source, re.M):
+            assert set((module or names).split(", ")) <= watched
 
 
 def test_an_unknown_sort_is_refused():
