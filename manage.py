@@ -29,9 +29,13 @@ def main() -> None:
 
             getattr(processes, name)(arguments)
         case _:
+            from django.core.exceptions import ImproperlyConfigured
             from django.core.management import execute_from_command_line
 
-            execute_from_command_line(sys.argv)
+            try:
+                execute_from_command_line(sys.argv)
+            except ImproperlyConfigured as error:
+                sys.exit(str(error))
 
 
 if __name__ == "__main__":
