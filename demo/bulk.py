@@ -1,0 +1,88 @@
+"""Writing made-up members in bulk. No signal is sent, so no ranking is requested.
+
+In one transaction: `add_members`, `add_answers`, then `publish`. After the last one, `settle`.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.core.management import CommandError
+from django.db import connection, transaction
+
+from accounts.actions import CONSENT_VERSION
+from accounts.models import Profile, User
+from matching.members import write_sheets
+from questions import totals
+from questions.models import Answer, OptIn
+
+BATCH = 2000
+ANSWER_COLUMNS = {
+    "profile_id": "int8",
+    "question_id": "int2",
+    "choice": "int2",
+    "accepts": "int2",
+    "importance": "int2",
+    "private": "bool",
+    "explanation": "text",
+    "answered_at": "timestamptz",
+}
+AnswerRow = tuple[int, int, int, int, int, bool, str, datetime]  # In the order of those columns.
+
+
+def require_local() -> None:
+    if not settings.LOCAL:
+        raise CommandError("Made-up members belong on a local site, never in production.")
+
+
+def add_members(profiles: Sequence[Profile]) -> None:
+    """Save new profiles, each with a user who cannot sign in and whom no mail can reach."""
+    require_local()
+    unusable = make_password(None)
+    users = [
+        User(email=f"{one.public_id}@example.invalid", password=unusable, date_joined=one.joined_at)
+        for one in profiles
+    ]
+    for profile, user in zip(profiles, User.objects.bulk_create(users, BATCH), strict=True):
+        profile.user = user
+        profile.consent_version = CONSENT_VERSION
+    Profile.objects.bulk_create(profiles, BATCH)
+
+
+@transaction.atomic
+def add_answers(rows: Iterable[AnswerRow]) -> None:
+    """Copy in new answers, whose members and questions the caller has just read or written."""
+    require_local()
+    command = f"COPY questions_answer ({', '.join(ANSWER_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+    with connection.cursor() as cursor:
+        # Checking two references on every row would take several times as long as the copy.
+        # Holding the bank still for the transaction keeps them sound.
+        cursor.execute("LOCK questions_question IN SHARE MODE")
+        cursor.execute("SET LOCAL session_replication_role = replica")
+        with cursor.copy(command) as copy:
+            copy.set_types(list(ANSWER_COLUMNS.values()))
+            for row in rows:
+                copy.write_row(row)
+        cursor.execute("SET LOCAL session_replication_role = DEFAULT")
+
+
+def publish(ids: Sequence[int]) -> None:
+    """Opt these members in to the sensitive topics they answered, and put them in the index."""
+    require_local()
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        sensitive = Answer.objects.filter(profile__in=batch, question__topic__sensitive=True)
+        pairs = sensitive.values_list("profile", "question__topic").distinct()
+        OptIn.objects.bulk_create(
+            [OptIn(profile_id=profile, topic_id=topic) for profile, topic in pairs],
+            ignore_conflicts=True,
+        )
+        write_sheets(batch)
+
+
+def settle() -> None:
+    """Bring the planner's statistics and the questions' totals up to date."""
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+    totals.refresh()
