@@ -1,6 +1,7 @@
 """Members, questions and answers for tests, and their lists as the page shows them."""
 
 import itertools
+import re
 from datetime import date
 
 from allauth.account.models import EmailAddress
@@ -93,3 +94,7 @@ def listed(profile, *, fresh=True):
     if fresh:
         rank(profile)
     return [card.other for card in cards_in(client_of(profile).get("/matches/"))]
+
+
+def code_in(mail_text):
+    return re.search(r"^[A-Z0-9-]{6,}$", mail_text, re.MULTILINE)[0]

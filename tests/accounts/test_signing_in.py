@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from django.test import Client
+
+from accounts import mail
+from accounts.models import OutgoingMail
+from tests import cast
+
+pytestmark = pytest.mark.django_db
+
+# Of equal length, so that pages may be compared whole.
+KNOWN, UNKNOWN = "known@example.test", "never@example.test"
+
+
+@pytest.fixture(autouse=True)
+def _outbox(settings):
+    settings.EMAIL_BACKEND = "accounts.mail.OutboxBackend"
+
+
+def outcome(client, url, data, email):
+    response = client.post(url, data, follow=True)
+    body = re.sub(r"[A-Za-z0-9]{64}", "token", response.text).replace(email, "address")
+    return response.status_code, response.redirect_chain, body
+
+
+@pytest.mark.parametrize(
+    ("url", "field"),
+    [
+        ("/accounts/signup/", "email"),
+        ("/accounts/login/", "login"),
+        ("/accounts/password/reset/", "email"),
+    ],
+)
+def test_known_and_unknown_addresses_get_the_same_answer(url, field):
+    cast.account(KNOWN)
+    passwords = {"password": "not the password", "password1": "another long one"}
+    known, unknown = (
+        outcome(Client(), url, {field: email, **passwords}, email) for email in (KNOWN, UNKNOWN)
+    )
+    assert known == unknown
+
+
+def test_changing_to_a_known_or_unknown_address_gets_the_same_answer(viewer):
+    cast.account(KNOWN)
+    outcomes = []
+    for email in (KNOWN, UNKNOWN):
+        client = Client()
+        client.post("/accounts/login/", {"login": viewer.user.email, "password": cast.PASSWORD})
+        outcomes.append(
+            outcome(client, "/accounts/email/", {"email": email, "action_add": ""}, email)
+        )
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][1] == [("/accounts/confirm-email/", 302)]
+
+
+def test_nobody_is_signed_in_before_typing_the_mailed_code(client, mailoutbox):
+    client.post("/accounts/signup/", {"email": UNKNOWN, "password1": cast.PASSWORD})
+    assert mailoutbox == []  # It is queued, so a slow mail server cannot tell addresses apart.
+    code = cast.code_in(OutgoingMail.objects.get().text)
+    assert Client().get("/welcome/").url.startswith("/accounts/login/")
+    client.post("/accounts/confirm-email/", {"code": code})
+    assert client.get("/welcome/").status_code == 200
+
+
+def test_a_password_is_reset_from_the_mailed_link(client, viewer, mailoutbox):
+    client.post("/accounts/password/reset/", {"email": viewer.user.email})
+    mail.deliver_outbox()
+    form_url = client.get(re.search(r"http://\S+/key/\S+", mailoutbox[0].body)[0]).url
+    client.post(form_url, {"password1": "a brand new one", "password2": "a brand new one"})
+    viewer.user.refresh_from_db()
+    assert viewer.user.check_password("a brand new one")
+    assert not OutgoingMail.objects.exists()
