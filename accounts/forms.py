@@ -39,12 +39,14 @@ class TownForm(Form):
     )
     place = forms.IntegerField(required=False)
 
+    current: Place | None = None
     suggestions: list[Place] = []
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         text, picked = data.pop("town", ""), data.pop("place", None)
-        self.suggestions = places.search(text)
+        kept = [self.current] if self.current and text == self.current.label else []
+        self.suggestions = kept or places.search(text)
         meant = [place for place in self.suggestions if picked == place.pk or text == place.label]
         if meant or len(self.suggestions) == 1:
             data["place"] = (meant or self.suggestions)[0]
@@ -74,8 +76,9 @@ class PreferencesForm(TownForm):
         initial = {}
         distances = units.distance_choices(Profile.Units.KM)
         if profile:
-            initial = {name: getattr(profile, name, None) for name in self.base_fields}
-            initial |= {"town": profile.place.label}
+            wishes = ("seeks", "age_min", "age_max", "distance_km")
+            initial = {name: getattr(profile, name) for name in wishes}
+            initial["town"], self.current = profile.place.label, profile.place
             distances = units.distance_choices(profile.units, profile.distance_km)
         super().__init__(data, initial=initial)
         self.fields["distance_km"].choices = [("", _("Anywhere")), *distances]  # type: ignore[attr-defined]

@@ -18,7 +18,7 @@ from questions.models import Answer
 
 
 def traits_of(profile: Profile, **narrowed: Any) -> bytes:
-    facts = {
+    facts: dict[str, Any] = {
         "id": profile.pk,
         "gender": profile.gender,
         "seeks": sum(profile.seeks),

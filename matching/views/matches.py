@@ -18,7 +18,7 @@ from matching import actions, listing, members, rankings
 from matching.filters import FILTERS, SORTS, FilterForm
 from matching.wishes import Wishes
 from questions.forms import AnswerSearchForm
-from questions.models import Option
+from questions.models import Option, Question
 from questions.views import ANSWERS_PER_PAGE, ENOUGH_TO_BROWSE
 
 
@@ -33,7 +33,8 @@ def chips_of(wishes: Wishes) -> list[tuple[str | int, str]]:
         for each in FILTERS
         if each.name in wishes.filters
     ]
-    kept, texts = live_answer_filters(wishes), {}
+    kept = live_answer_filters(wishes)
+    texts: dict[Question, list[str]] = {}
     for option in Option.objects.filter(question__in=kept).select_related("question"):
         if option.slot in kept[option.question_id]:
             texts.setdefault(option.question, []).append(option.text)

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -99,7 +100,8 @@ def test_the_birth_date_has_no_preset_and_is_locked_afterwards(newcomer):
     ],
 )
 def test_a_town_is_found_however_it_is_typed(newcomer, typed, town):
-    assert newcomer.post("/towns/", {"town": typed}).context["towns"][0].name == town
+    offered = newcomer.post("/towns/", {"town": typed}).text
+    assert re.search(r">([^<>]+?),", offered)[1] == town
 
 
 @pytest.mark.parametrize("typed", ["", "%", "\0", "zzzz", "munich, france"])

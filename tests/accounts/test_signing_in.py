@@ -45,8 +45,8 @@ def test_changing_to_a_known_or_unknown_address_gets_the_same_answer(viewer):
     cast.account(KNOWN)
     outcomes = []
     for email in (KNOWN, UNKNOWN):
-        client = Client()
-        client.post("/accounts/login/", {"login": viewer.user.email, "password": cast.PASSWORD})
+        client = cast.client_of(viewer)
+        client.post("/accounts/reauthenticate/", {"password": cast.PASSWORD})
         outcomes.append(
             outcome(client, "/accounts/email/", {"email": email, "action_add": ""}, email)
         )
@@ -66,8 +66,8 @@ def test_nobody_is_signed_in_before_typing_the_mailed_code(client, mailoutbox):
 def test_a_password_is_reset_from_the_mailed_link(client, viewer, mailoutbox):
     client.post("/accounts/password/reset/", {"email": viewer.user.email})
     mail.deliver_outbox()
+    assert not OutgoingMail.objects.exists()
     form_url = client.get(re.search(r"http://\S+/key/\S+", mailoutbox[0].body)[0]).url
     client.post(form_url, {"password1": "a brand new one", "password2": "a brand new one"})
     viewer.user.refresh_from_db()
     assert viewer.user.check_password("a brand new one")
-    assert not OutgoingMail.objects.exists()
