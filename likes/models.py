@@ -19,7 +19,13 @@ class Verdict(models.Model):
 
 
 class Like(Verdict):
-    pass
+    # Set once, so that taking a like back and giving it again is not news twice.
+    returned_at = models.DateTimeField(null=True, blank=True)
+    # Returned, and the giver has neither seen that nor been mailed.
+    is_news = models.BooleanField(default=False, db_default=False)
+
+    class Meta(Verdict.Meta):
+        indexes = [models.Index("giver", condition=Q(is_news=True), name="likes_that_are_news")]
 
 
 class Pass(Verdict):

@@ -1,0 +1,54 @@
+"""Likes and passes. Whether a first like is welcome is decided in messaging.actions."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.limits import Limit, Refused
+from accounts.models import Profile
+from accounts.signals import announce_change
+from likes.models import Like, Pass
+
+LIKES = Limit(
+    "likes", 200, _("You have liked %(most)d people in a day. You can like more tomorrow.")
+)
+
+
+def lock_pair(viewer: Profile, other: Profile) -> None:
+    """Make whatever these two do next take turns, and check that they can still see each other."""
+    pair = Profile.objects.visible_to(viewer).filter(pk__in=[viewer.pk, other.pk])
+    if len(pair.select_for_update(no_key=True).order_by("pk").values_list("pk")) != 2:
+        raise Refused(_("This person is no longer here."))
+
+
+@transaction.atomic
+def like(viewer: Profile, other: Profile) -> None:
+    lock_pair(viewer, other)
+    _like, created = Like.objects.get_or_create(giver=viewer, receiver=other)
+    if not created:
+        return
+    theirs = Like.objects.filter(giver=other, receiver=viewer)
+    if theirs.exists():  # Liking back is never limited.
+        theirs.filter(returned_at=None).update(returned_at=timezone.now(), is_news=True)
+    else:
+        LIKES.spend(viewer)
+    restore(viewer, other)
+
+
+def unlike(viewer: Profile, other: Profile) -> None:
+    Like.objects.filter(giver=viewer, receiver=other).delete()
+
+
+@transaction.atomic
+def pass_over(viewer: Profile, other: Profile) -> None:
+    # No ranking is redone: every read of one already leaves out passed members.
+    lock_pair(viewer, other)
+    unlike(viewer, other)
+    Pass.objects.get_or_create(giver=viewer, receiver=other)
+
+
+@transaction.atomic
+def restore(viewer: Profile, other: Profile) -> None:
+    deleted, _by_model = Pass.objects.filter(giver=viewer, receiver=other).delete()
+    if deleted:
+        announce_change(viewer)

@@ -1,0 +1,193 @@
+import secrets
+from datetime import timedelta
+
+from django.db import models
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Greatest, Least
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Profile
+from accounts.models.profile import random_id
+from likes.models import Like
+
+LONGEST_MESSAGE = 4000
+
+
+class ConversationQuerySet(models.QuerySet["Conversation"]):
+    def of(self, viewer: Profile) -> "ConversationQuerySet":
+        """Those in the viewer's inbox, closed ones included."""
+        return self.filter(threads__owner=viewer)
+
+    def between(self, one: Profile, other: Profile) -> "ConversationQuerySet":
+        return self.filter(Q(starter=one, recipient=other) | Q(starter=other, recipient=one))
+
+
+class Conversation(models.Model):
+    """It outlives either member, so that the one who stays can still report it."""
+
+    public_id = models.CharField(max_length=16, unique=True, default=random_id)
+    starter = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    recipient = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    ended_by = models.ForeignKey(Profile, models.SET_NULL, null=True, blank=True, related_name="+")
+    last_position = models.PositiveIntegerField(default=0)
+
+    objects = ConversationQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Least("starter", "recipient"),
+                Greatest("starter", "recipient"),
+                condition=Q(starter__isnull=False, recipient__isnull=False),
+                name="one_conversation_per_pair",
+            ),
+            models.CheckConstraint(condition=~Q(starter=F("recipient")), name="no_monologue"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("conversation", args=[self.public_id])
+
+    def other_than(self, viewer: Profile) -> Profile | None:
+        """The other member, even if hidden from the viewer. None once they have been purged."""
+        return self.recipient if self.starter_id == viewer.pk else self.starter
+
+
+class MessageQuerySet(models.QuerySet["Message"]):
+    def shown_to(self, viewer: Profile) -> "MessageQuerySet":
+        return self.filter(Q(held=False) | Q(sender=viewer))
+
+
+class Message(models.Model):
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="messages", db_index=False
+    )
+    # Given out under the pair's lock, so a poll for later positions never skips one.
+    position = models.PositiveIntegerField()
+    sender = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    from_starter = models.BooleanField()  # Still says whose it was once the sender is purged.
+    text = models.TextField(max_length=LONGEST_MESSAGE)
+    key = models.UUIDField()  # The same for every retry of one message.
+    digest = models.CharField(max_length=64, blank=True)  # Of a long text, to notice copies.
+    held = models.BooleanField(default=False)  # Awaits review. Only its sender knows of it.
+    hidden = models.BooleanField(default=False)  # Removed by a moderator.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = MessageQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("conversation", "position", name="one_message_per_position"),
+            models.UniqueConstraint("key", "conversation", name="one_message_per_key"),
+        ]
+        indexes = [
+            models.Index("sender", "digest", condition=~Q(digest=""), name="long_messages"),
+            models.Index("created_at", condition=Q(held=True), name="held_messages"),
+        ]
+
+
+class Quote(models.Model):
+    """The recipient's answer or essay as it stood when quoted. It goes when its author does."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    author = models.ForeignKey(Profile, models.CASCADE, related_name="+")
+    prompt = models.TextField()
+    text = models.TextField()
+
+
+class ThreadQuerySet(models.QuerySet["Thread"]):
+    def of(self, viewer: Profile) -> "ThreadQuerySet":
+        """The viewer's threads, each with `is_open` and `likes_me`.
+
+        Blocked, barred and deleted members all leave the same closed thread.
+        """
+        return self.filter(owner=viewer).annotate(
+            is_open=Exists(Profile.objects.visible_to(viewer).filter(pk=OuterRef("other"))),
+            likes_me=Exists(Like.objects.filter(giver=OuterRef("other"), receiver=viewer)),
+        )
+
+    def open_to(self, viewer: Profile) -> "ThreadQuerySet":
+        return self.filter(owner=viewer, other__in=Profile.objects.visible_to(viewer))
+
+
+class Thread(models.Model):
+    """One member's side of a conversation. It exists once there is something for them to see."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="threads")
+    owner = models.ForeignKey(Profile, models.CASCADE, related_name="+", db_index=False)
+    other = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    wrote = models.BooleanField(default=False)
+    heard = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    read_up_to = models.PositiveIntegerField(default=0)  # A position.
+
+    # Kept here so that no page has to count or search messages.
+    latest = models.ForeignKey(Message, models.SET_NULL, null=True, related_name="+")
+    latest_position = models.PositiveIntegerField(default=0)
+    latest_at = models.DateTimeField(default=timezone.now)
+    unread = models.PositiveSmallIntegerField(default=0)
+    news_since = models.DateTimeField(null=True, blank=True)  # Unread, and not yet mailed.
+
+    objects = ThreadQuerySet.as_manager()
+
+    is_open: bool
+    likes_me: bool
+
+    class Meta:
+        constraints = [models.UniqueConstraint("owner", "other", name="one_thread_per_pair")]
+        indexes = [
+            models.Index(fields=["owner", "archived", "wrote", "-latest_at"], name="inbox"),
+            models.Index("owner", condition=Q(unread__gt=0), name="unread_threads"),
+            models.Index("news_since", condition=Q(news_since__isnull=False), name="thread_news"),
+        ]
+
+    @property
+    def state(self) -> str:
+        """What the owner may do here. Needs `Thread.objects.of`."""
+        if not self.is_open:
+            return "closed"
+        if self.conversation.ended_by_id:
+            return "ended"
+        return "open" if self.heard or self.likes_me else "waiting"
+
+
+def unsubscribe_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class MessageSettings(models.Model):
+    """A member without a row has the defaults."""
+
+    class Introductions(models.TextChoices):
+        ANYONE = "anyone", _("Anyone who meets my preferences")
+        FITTING = "fitting", _("People who fit what I want")
+        LIKED = "liked", _("Only people I have liked")
+
+    class Mail(models.TextChoices):
+        SOON = "soon", _("Within minutes")
+        DAILY = "daily", _("Once a day at most")
+        WEEKLY = "weekly", _("Once a week at most")
+        NEVER = "never", _("Never")
+
+    MAIL_GAPS = {
+        Mail.SOON: timedelta(minutes=30),
+        Mail.DAILY: timedelta(days=1),
+        Mail.WEEKLY: timedelta(weeks=1),
+    }
+
+    profile = models.OneToOneField(
+        Profile, models.CASCADE, primary_key=True, related_name="message_settings"
+    )
+    introductions = models.CharField(
+        max_length=10, choices=Introductions, default=Introductions.ANYONE
+    )
+    least_fit_percent = models.PositiveSmallIntegerField(default=70)
+    mail = models.CharField(max_length=10, choices=Mail, default=Mail.SOON)
+    mailed_at = models.DateTimeField(null=True, blank=True)
+    mail_failed_at = models.DateTimeField(null=True, blank=True)
+    token = models.CharField(max_length=32, unique=True, default=unsubscribe_token)
+
+    @classmethod
+    def of(cls, profile: Profile) -> "MessageSettings":
+        return cls.objects.filter(profile=profile).first() or cls(profile=profile)

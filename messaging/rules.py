@@ -1,0 +1,110 @@
+"""Who may approach whom, and how much anyone may send."""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import replace
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.limits import Limit
+from accounts.models import Profile
+from likes.models import Like
+from matching import members
+from matching.scoring import ENOUGH_IN_COMMON, Line, compare, total
+from messaging.models import Message, MessageSettings, Thread
+
+# One wording for every cause, so that a refusal gives away nobody's preferences or settings.
+NOT_WELCOME = _("You can’t get in touch with this person at the moment.")
+
+MESSAGES = Limit(
+    "messages",
+    600,
+    _("You have sent %(most)d messages in an hour. Please wait a while, then send this again."),
+    timedelta(hours=1),
+)
+INTRODUCTIONS = Limit(
+    "introductions",
+    20,
+    _("You have introduced yourself to %(most)d people in a day. You can send this tomorrow."),
+)
+FIRST_WEEK_INTRODUCTIONS = replace(
+    INTRODUCTIONS,
+    most=10,
+    message=_(
+        "In your first week you can introduce yourself to %(most)d people a day. "
+        "You can send this tomorrow."
+    ),
+)
+
+LONG_TEXT_LETTERS = 80
+COPIES_ALLOWED = 2
+COPIES_REMEMBERED_FOR = timedelta(weeks=1)
+
+
+def introductions_limit(viewer: Profile) -> Limit:
+    is_new = viewer.joined_at > timezone.now() - timedelta(weeks=1)
+    return FIRST_WEEK_INTRODUCTIONS if is_new else INTRODUCTIONS
+
+
+def is_invited(viewer: Profile, other: Profile) -> bool:
+    """They have liked or written to the viewer, which outweighs any preference or setting."""
+    return (
+        Like.objects.filter(giver=other, receiver=viewer).exists()
+        or Thread.objects.filter(owner=viewer, other=other, heard=True).exists()
+    )
+
+
+def is_sought(viewer: Profile, other: Profile) -> bool:
+    return not other.paused and members.meets_wishes(viewer, of=other)
+
+
+def may_like(viewer: Profile, other: Profile) -> bool:
+    return is_sought(viewer, other) or is_invited(viewer, other)
+
+
+def may_introduce(viewer: Profile, other: Profile) -> bool:
+    if is_invited(viewer, other):
+        return True
+    theirs = MessageSettings.of(other)
+    if not is_sought(viewer, other) or theirs.introductions == theirs.Introductions.LIKED:
+        return False
+    if theirs.introductions == theirs.Introductions.ANYONE:
+        return True
+    score = total(public_lines(other, viewer))
+    return (
+        score.in_common >= ENOUGH_IN_COMMON
+        and score.possible > 0
+        and score.earned * 100 >= score.possible * theirs.least_fit_percent
+    )
+
+
+def public_lines(one: Profile, other: Profile) -> list[Line]:
+    """The questions that both answered publicly, as `one` sees them."""
+    mine = members.replies_in(one.answers.counted().public())
+    return compare(mine, members.public_replies([other.pk])[other.pk])
+
+
+def digest_of(text: str, recipient: Profile) -> str:
+    """Alike for copies that differ in case, punctuation or the name. Empty for a short text."""
+
+    def words_of(written: str) -> list[str]:
+        return re.findall(r"\w+", unicodedata.normalize("NFKC", written).casefold())
+
+    name = set(words_of(recipient.name))
+    letters = "".join(word for word in words_of(text) if word not in name)
+    return hashlib.sha256(letters.encode()).hexdigest() if len(letters) >= LONG_TEXT_LETTERS else ""
+
+
+def is_pasted(message: Message) -> bool:
+    """Whether its sender has lately sent this long text to several other people."""
+    if not message.digest:
+        return False
+    copies = Message.objects.filter(
+        sender=message.sender,
+        digest=message.digest,
+        created_at__gt=timezone.now() - COPIES_REMEMBERED_FOR,
+    ).exclude(conversation=message.conversation)
+    return copies.values("conversation").distinct().count() >= COPIES_ALLOWED
