@@ -1,10 +1,16 @@
 from django.urls import path
 
-from accounts.views import joining
+from accounts.views import joining, photos, profile
 
 urlpatterns = [
     path("", joining.home, name="home"),
     path("welcome/", joining.welcome, name="welcome"),
     path("towns/", joining.towns, name="towns"),
     path("preferences/", joining.preferences, name="preferences"),
+    path("profile/", profile.edit, name="profile"),
+    path("profile/preview/", profile.preview, name="preview"),
+    path("profile/photos/", photos.arrange, name="photos"),
+    path("profile/photos/upload/", photos.upload, name="upload_photo"),
+    path("profile/photos/<slug:key>/", photos.progress, name="photo_progress"),
+    path("photos/<slug:key>/<int:size>.webp", photos.serve, name="photo"),
 ]

@@ -1,13 +1,48 @@
 from django.db import models
+from django.db.models import Q
+from django.utils import timezone
 
 from accounts.models.profile import Profile, random_id
 
 
+class PhotoQuerySet(models.QuerySet["Photo"]):
+    def ready(self) -> "PhotoQuerySet":
+        return self.filter(state=Photo.State.READY)
+
+    def failed(self) -> "PhotoQuerySet":
+        return self.filter(state=Photo.State.FAILED)
+
+    def visible_to(self, viewer: Profile) -> "PhotoQuerySet":
+        return self.ready().filter(profile__in=Profile.objects.visible_to(viewer))
+
+    def due(self) -> "PhotoQuerySet":
+        """Those with work owed now. Deleting a member leaves their photos with no due time."""
+        return self.filter(Q(due_at__lte=timezone.now()) | Q(profile=None, due_at=None))
+
+
 class Photo(models.Model):
-    profile = models.ForeignKey(Profile, models.CASCADE, related_name="photos")
+    """The row is made before its first file and outlives its last, so no file is ever forgotten.
+
+    A photo without a profile is still being uploaded, or is waiting for its files to be deleted.
+    """
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        READY = "ready"
+        FAILED = "failed"
+
+    CAPTION_LENGTH = 140
+
+    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="photos")
     key = models.CharField(max_length=32, unique=True, default=random_id)
-    position = models.PositiveSmallIntegerField(default=0)
-    caption = models.CharField(max_length=140, blank=True)
+    position = models.PositiveIntegerField(default=0)
+    caption = models.CharField(max_length=CAPTION_LENGTH, blank=True)
+    state = models.CharField(max_length=7, choices=State, default=State.PENDING)
+    due_at = models.DateTimeField(null=True, blank=True)  # None: no work is owed.
+    attempts = models.PositiveSmallIntegerField(default=0)  # Decodings begun and never finished.
+
+    objects = PhotoQuerySet.as_manager()
 
     class Meta:
         ordering = ["position", "pk"]
+        indexes = [models.Index("due_at", condition=Q(due_at__isnull=False), name="photos_due")]

@@ -6,9 +6,11 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from accounts.images import SIZES
 from accounts.models import Profile
 from accounts.portraits import portrait
 
@@ -36,9 +38,28 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag
-def picture(profile: Profile) -> SafeString:
+def picture(profile: Profile, width: str = "20rem") -> SafeString:
     """A member's main picture. It fills its parent, and is decorative: put the name beside it."""
+    if profile.cover_key:
+        return photo_image(profile.cover_key, width=width)
     return portrait(profile.public_id)
+
+
+@register.simple_tag
+def photo_image(key: str, alt: str = "", width: str = "20rem") -> SafeString:
+    """A browser that can measure the picture chooses a size by that, and any other by `width`."""
+    return format_html(_image_markup(), key=key, alt=alt, width=width)
+
+
+@cache
+def _image_markup() -> str:
+    """Made once, because reversing four URLs for each card would slow a list down."""
+    urls = {size: reverse("photo", args=["KEY", size]).replace("KEY", "{key}") for size in SIZES}
+    srcset = ", ".join(f"{url} {size}w" for size, url in urls.items())
+    return (
+        f'<img class="picture" loading="lazy" src="{urls[SIZES[-1]]}" srcset="{srcset}"'
+        ' sizes="auto, {width}" alt="{alt}">'
+    )
 
 
 register.simple_tag(portrait)

@@ -1,0 +1,135 @@
+"""Adding, arranging and deleting a member's photos. `photo_work` does the slow part later."""
+
+from datetime import timedelta
+from typing import IO
+
+from boto3.exceptions import Boto3Error
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts import actions, images
+from accounts.limits import Limit, Refused
+from accounts.models import Photo, Profile
+from accounts.queue import enqueue
+
+MOST_PHOTOS = 6
+UPLOADS = Limit("uploads", 40, _("You have uploaded %(most)d photos in a day. Try again tomorrow."))
+# An upload whose process died before it was attached to a member is deleted after this long.
+ABANDONED_AFTER = timedelta(minutes=15)
+TASK = "accounts.tasks.settle_photo"
+
+
+class StorageDown(Refused):
+    status = 503
+
+
+def original_name(key: str) -> str:
+    return f"uploads/{key}"
+
+
+def stored_name(key: str, size: int = images.SIZES[-1]) -> str:
+    """A ready photo's name in the default storage, by default in its largest size."""
+    return f"photos/{key[:2]}/{key}-{size}.webp"
+
+
+def upload_photo(profile: Profile, file: IO[bytes]) -> Photo:
+    """A member's own upload. It counts against their limit even if the file is refused."""
+    UPLOADS.spend(profile)
+    return add_photo(profile, file)
+
+
+def add_photo(profile: Profile, file: IO[bytes], caption: str = "") -> Photo:
+    """Store the file as the member's last photo, to be shown once a worker has re-encoded it."""
+    _require_room(profile)
+    images.open_checked(file)
+    photo = Photo.objects.create(due_at=timezone.now() + ABANDONED_AFTER)
+    try:
+        _store_original(photo, file)
+        with transaction.atomic():
+            _lock(profile)
+            _require_room(profile)
+            last = profile.photos.aggregate(last=Max("position", default=0))["last"]
+            photo.profile, photo.position, photo.caption = profile, last + 1, caption
+            photo.due_at = timezone.now()
+            photo.save()
+            enqueue(TASK, photo.pk)
+    except Refused:
+        _discard(Photo.objects.filter(pk=photo.pk))
+        raise
+    return photo
+
+
+@transaction.atomic
+def set_captions(profile: Profile, by_key: dict[str, str]) -> None:
+    _lock(profile)
+    for key, caption in by_key.items():
+        profile.photos.filter(key=key).update(caption=caption)
+
+
+@transaction.atomic
+def move_photo(profile: Profile, key: str, to: int) -> None:
+    """Put this photo at that place, counted from 0."""
+    _lock(profile)
+    photos = list(profile.photos.all())
+    order = [photo for photo in photos if photo.key != key]
+    order[to:to] = [photo for photo in photos if photo.key == key]
+    for position, photo in enumerate(order):
+        photo.position = position
+    Photo.objects.bulk_update(order, ["position"])
+    refresh_cover(profile)
+
+
+@transaction.atomic
+def delete_photo(photo: Photo) -> None:
+    """It is gone from every page at once. A worker then deletes its files, and last its row."""
+    if photo.profile:
+        _lock(photo.profile)
+        _discard(photo.profile.photos.filter(pk=photo.pk))
+        refresh_cover(photo.profile)
+
+
+@transaction.atomic
+def delete_all_photos(profile: Profile) -> None:
+    _lock(profile)
+    _discard(profile.photos.all())
+    refresh_cover(profile)
+
+
+@transaction.atomic
+def refresh_cover(profile: Profile) -> None:
+    if current := _lock(profile):
+        first = profile.photos.ready().first()
+        profile.cover_key = first.key if first else ""
+        if current.cover_key != profile.cover_key:
+            actions.update_profile(current, cover_key=profile.cover_key)
+
+
+def _lock(profile: Profile) -> Profile | None:
+    """Changes to one member's photos take turns. Gives the member as now stored."""
+    return Profile.objects.select_for_update(no_key=True).filter(pk=profile.pk).first()
+
+
+def _require_room(profile: Profile) -> None:
+    if profile.photos.count() >= MOST_PHOTOS:
+        full = _("A profile holds up to %(most)d photos. Delete one to make room.")
+        raise Refused(full % {"most": MOST_PHOTOS})
+
+
+def _store_original(photo: Photo, file: IO[bytes]) -> None:
+    file.seek(0)
+    try:
+        default_storage.save(original_name(photo.key), File(file))
+    except (OSError, Boto3Error, BotoCoreError, ClientError) as error:
+        raise StorageDown(_("We can’t store photos just now. Please try again soon.")) from error
+
+
+def _discard(photos: QuerySet[Photo]) -> None:
+    ids = list(photos.values_list("pk", flat=True))
+    Photo.objects.filter(pk__in=ids).update(profile=None, caption="", due_at=timezone.now())
+    for photo_id in ids:
+        enqueue(TASK, photo_id)

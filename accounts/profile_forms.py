@@ -1,0 +1,124 @@
+"""The forms for what a member says about themselves, built from the model's declarations."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from accounts import units
+from accounts.choices import Gender
+from accounts.fields import Form, LineField, ProseField
+from accounts.models import Essays, Photo, Profile
+
+UNSAID = ("", _("Not saying"))
+
+
+def text_field(model: type[models.Model], name: str, **options: Any) -> forms.Field:
+    stored: Any = model._meta.get_field(name)
+    kind = ProseField if isinstance(stored, models.TextField) else LineField
+    return kind(
+        label=stored.verbose_name,
+        max_length=stored.max_length,
+        required=not stored.blank,
+        **options,
+    )
+
+
+def detail_field(name: str) -> forms.Field:
+    stored: Any = Profile._meta.get_field(name)
+    options = list(Profile.options_of(name).items())
+    common = {"label": stored.verbose_name, "required": False}
+    if isinstance(stored, ArrayField):
+        return SeveralField(choices=options, **common)
+    return forms.ChoiceField(choices=[UNSAID, *options], **common)
+
+
+class SeveralField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def to_python(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(super().to_python(value) or []))
+
+
+class TimeZoneSelect(forms.Select):
+    """Django renders a template for each option, which for 500 of them is most of a page's time."""
+
+    template_name = "accounts/time_zones.html"
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        return {"name": name, "chosen": value, "attrs": attrs, "zones": self.choices}
+
+
+@cache
+def time_zones() -> list[tuple[str, str]]:
+    named = {zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/")}
+    return [(zone, zone.replace("_", " ")) for zone in ["UTC", *sorted(named)]]
+
+
+class ProfileForm(Form):
+    name = text_field(Profile, "name")
+    pronouns = text_field(Profile, "pronouns", help_text=_("Such as she/her or they/them."))
+    gender = forms.TypedChoiceField(
+        label=_("Gender"), choices=Gender.choices, coerce=int, widget=forms.RadioSelect
+    )
+    gender_words = text_field(
+        Profile, "gender_words", help_text=_("Optional. It is shown beside your choice above.")
+    )
+
+    def __init__(self, data: Any = None, *, profile: Profile) -> None:
+        super().__init__(data)
+        self.fields |= {name: text_field(Essays, name) for name in Essays.PROMPTS}
+        self.fields |= {name: detail_field(name) for name in Profile.DETAILS}
+        self.fields["height_cm"] = forms.TypedChoiceField(
+            label=_("Height"),
+            choices=[UNSAID, *units.height_choices(profile.units, profile.height_cm)],
+            coerce=int,
+            empty_value=None,
+            required=False,
+        )
+        self.fields["units"] = forms.ChoiceField(
+            label=_("Distances in"), choices=Profile.Units.choices
+        )
+        self.fields["time_zone"] = forms.ChoiceField(
+            label=_("Time zone"), choices=time_zones(), widget=TimeZoneSelect
+        )
+        essays = getattr(profile, "essays", None) or Essays()
+        self.initial = {
+            name: getattr(essays if name in Essays.PROMPTS else profile, name)
+            for name in self.fields
+        }
+
+    def essays(self) -> list[forms.BoundField]:
+        return [self[name] for name in Essays.PROMPTS]
+
+    def details(self) -> list[forms.BoundField]:
+        return [self[name] for name in (*Profile.DETAILS, "height_cm")]
+
+
+class CaptionsForm(Form):
+    """A field for each photo, named by its key."""
+
+    def __init__(self, data: Any = None, *, photos: Iterable[Photo]) -> None:
+        super().__init__(data)
+        self.photos = list(photos)
+        for photo in self.photos:
+            self.fields[photo.key] = LineField(
+                max_length=Photo.CAPTION_LENGTH, required=False, initial=photo.caption
+            )
+            # What is being typed stays when an upload redraws the list.
+            self.fields[photo.key].widget.attrs |= {
+                "hx-preserve": True,
+                "placeholder": _("Caption"),
+            }
+
+    def rows(self) -> list[tuple[Photo, forms.BoundField]]:
+        return [(photo, self[photo.key]) for photo in self.photos]
+
+    def captions(self) -> dict[str, str]:
+        """Only those sent: a photo added in another tab keeps its caption."""
+        return {key: text for key, text in self.cleaned_data.items() if key in self.data}

@@ -1,0 +1,284 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from io import BytesIO
+from threading import Barrier
+
+import pytest
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import connection
+from django.template import Context, Template
+from django.test import Client
+from django.utils import timezone
+
+from accounts import actions, images, photo_work, photos
+from accounts.models import Photo, Profile
+from accounts.tasks import settle_photo, sweep_photos
+from tests import cast
+from tests.pictures import plain, ready_photo, truncated
+
+PAGE, UPLOAD = "/profile/photos/", "/profile/photos/upload/"
+
+
+class Crash(BaseException):
+    """Stands for a killed process: nothing in the site catches it."""
+
+
+def upload(client, file, **options):
+    return client.post(UPLOAD, {"photo": file}, **options)
+
+
+def url_of(photo, size=400):
+    return f"/photos/{photo.key}/{size}.webp"
+
+
+def sizes_of(photo):
+    return {photos.stored_name(photo.key, size) for size in images.SIZES}
+
+
+def cover_of(profile):
+    return Profile.objects.get(pk=profile.pk).cover_key
+
+
+def sweep_later():
+    Photo.objects.exclude(due_at=None).update(due_at=timezone.now())
+    sweep_photos()
+
+
+def raising(error):
+    def fail(*args, **kwargs):
+        raise error
+
+    return fail
+
+
+@pytest.fixture
+def stored(settings):
+    root = settings.MEDIA_ROOT
+    return lambda: {str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()}
+
+
+def test_an_upload_is_shown_only_once_re_encoded_and_the_original_is_gone(me, viewer, stored):
+    assert upload(me, plain()).url == PAGE
+    photo = viewer.photos.get()
+    assert stored() == {f"uploads/{photo.key}"}
+    assert (me.get(url_of(photo)).status_code, cover_of(viewer)) == (404, "")
+    assert me.get(f"{PAGE}{photo.key}/").status_code == 204
+
+    sweep_photos()
+    settle_photo(photo.pk)
+    assert stored() == sizes_of(photo)
+    assert cover_of(viewer) == photo.key
+    assert url_of(photo) in me.get(f"{PAGE}{photo.key}/").text
+    assert me.get(url_of(photo))["Content-Type"] == "image/webp"
+    assert me.get(url_of(photo, size=401)).status_code == 404
+    assert not Photo.objects.exclude(due_at=None)
+
+
+@pytest.mark.parametrize(
+    ("make", "status", "reason"),
+    [
+        (lambda: BytesIO(b"<svg xmlns='http://www.w3.org/2000/svg'/>"), 400, "can’t read"),
+        (lambda: BytesIO(), 400, "can’t read"),
+        (lambda: plain(kind="TIFF"), 400, "can’t read"),
+        (lambda: BytesIO(plain().getvalue()[:30]), 400, "can’t read"),
+        (lambda: BytesIO(plain().getvalue().ljust(images.MOST_BYTES + 1)), 413, "over 25 MB"),
+        (lambda: [], 400, "Choose one photo"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_reason(me, stored, make, status, reason):
+    for headers in {}, {"HX-Request": "true"}:
+        response = upload(me, make(), headers=headers)
+        assert response.status_code == status
+        assert reason in response.text
+    assert (stored(), Photo.objects.count()) == (set(), 0)
+
+
+def test_an_oversized_request_is_refused_unread_and_any_other_needs_its_token(viewer):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(viewer.user)
+    client.get(PAGE)
+    response = upload(client, BytesIO(bytes(images.MOST_BYTES + 2**20)))
+    assert response.status_code == 413
+    assert len(response.wsgi_request.environ["wsgi.input"]) > images.MOST_BYTES
+    assert upload(client, plain()).status_code == 403
+
+
+def test_a_file_that_fails_in_the_worker_is_deleted_and_the_member_told(me, viewer, stored):
+    upload(me, truncated())
+    sweep_photos()
+    assert (stored(), cover_of(viewer)) == (set(), "")
+    assert "We couldn’t read this file" in me.get(PAGE).text
+    assert "We couldn’t use a photo" in me.get("/profile/").text
+
+
+def test_uploads_are_limited_but_restoring_a_photo_is_not(me, viewer, monkeypatch):
+    monkeypatch.setattr(photos, "UPLOADS", replace(photos.UPLOADS, most=2))
+    responses = [upload(me, plain()) for _ in range(3)]
+    assert [response.status_code for response in responses] == [302, 302, 429]
+    assert "uploaded 2 photos in a day" in responses[-1].text
+    photos.add_photo(viewer, plain())
+    assert viewer.photos.count() == 3
+
+
+def test_concurrent_uploads_cannot_pass_the_cap(transactional_db, viewer, stored, monkeypatch):
+    for _ in range(photos.MOST_PHOTOS - 1):
+        ready_photo(viewer)
+    clients = [cast.client_of(viewer) for _ in range(4)]
+    together, save = Barrier(len(clients), timeout=30), FileSystemStorage.save
+
+    def save_together(*args):
+        name = save(*args)
+        together.wait()
+        return name
+
+    def send(client):
+        try:
+            return upload(client, plain()).status_code
+        finally:
+            connection.close()
+
+    with monkeypatch.context() as patch, ThreadPoolExecutor(len(clients)) as pool:
+        patch.setattr(FileSystemStorage, "save", save_together)
+        assert sorted(pool.map(send, clients)) == [302, 403, 403, 403]
+    sweep_photos()
+    assert len(stored()) == photos.MOST_PHOTOS * len(images.SIZES)
+
+
+def test_moving_and_deleting_keep_the_cover_right_and_save_captions(me, viewer, stored):
+    first, second, third = (ready_photo(viewer, "Old") for _ in range(3))
+    for _ in range(2):
+        me.post(PAGE, {f"move-{third.key}": 0, first.key: "New"})
+    assert list(viewer.photos.values_list("key", "caption")) == [
+        (third.key, "Old"),
+        (first.key, "New"),
+        (second.key, "Old"),
+    ]
+    assert cover_of(viewer) == third.key
+    me.post(PAGE, {"delete": third.key})
+    assert cover_of(viewer) == first.key
+    sweep_photos()
+    assert stored() == sizes_of(first) | sizes_of(second)
+
+
+def test_a_caption_that_is_too_long_is_kept_in_its_box(me, viewer):
+    photo = ready_photo(viewer, "Old")
+    page = me.post(PAGE, {photo.key: "x" * 141}).text
+    assert "at most 140 characters" in page
+    assert "x" * 141 in page
+    assert viewer.photos.get().caption == "Old"
+
+
+def test_nobody_can_change_another_members_photo(me, viewer, other):
+    ready_photo(viewer)
+    theirs = ready_photo(other, "Theirs")
+    me.post(PAGE, {theirs.key: "Mine", "delete": theirs.key})
+    assert other.photos.get().caption == "Theirs"
+    assert me.get(f"{PAGE}{theirs.key}/").status_code == 404
+
+
+CHANGES = {
+    "I sign out": lambda me, viewer, other: me.logout(),
+    "I block": lambda me, viewer, other: actions.block(viewer, other),
+    "they block": lambda me, viewer, other: actions.block(other, viewer),
+    "they delete it": lambda me, viewer, other: photos.delete_photo(other.photos.get()),
+    "they leave": lambda me, viewer, other: actions.update_profile(
+        other, deleted_at=timezone.now()
+    ),
+    "they are banned": lambda me, viewer, other: actions.update_profile(other, standing="banned"),
+    "I am banned": lambda me, viewer, other: actions.update_profile(viewer, standing="banned"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_saved_address_stops_working(me, viewer, other, change):
+    url = url_of(ready_photo(other))
+    response = me.get(url)
+    assert response["Cache-Control"] == "private, no-cache"
+    cached = {"If-None-Match": response["ETag"]}
+    assert me.get(url, headers=cached).status_code == 304
+    CHANGES[change](me, viewer, other)
+    refused = 302 if change in ("I sign out", "I am banned") else 404
+    assert me.get(url).status_code == me.get(url, headers=cached).status_code == refused
+
+
+@pytest.mark.parametrize("remove", [photos.delete_all_photos, lambda member: member.user.delete()])
+def test_deleting_all_photos_or_the_member_leaves_nothing(viewer, other, stored, remove):
+    kept = ready_photo(other)
+    ready_photo(viewer)
+    pending = photos.add_photo(viewer, plain())
+    remove(viewer)
+    sweep_photos()
+    settle_photo(pending.pk)
+    assert (stored(), list(Photo.objects.all())) == (sizes_of(kept), [kept])
+
+
+def test_a_photo_deleted_while_it_is_processed_leaves_nothing(viewer, stored, monkeypatch):
+    photo, encode = photos.add_photo(viewer, plain()), images.encode_sizes
+
+    def overtaken(file):
+        photos.delete_photo(photo)
+        sweep_photos()
+        return encode(file)
+
+    monkeypatch.setattr(images, "encode_sizes", overtaken)
+    settle_photo(photo.pk)
+    assert (stored(), Photo.objects.count(), cover_of(viewer)) == (set(), 0, "")
+
+
+def test_a_picture_that_kills_its_worker_is_given_up(viewer, stored, monkeypatch):
+    photos.add_photo(viewer, plain())
+    monkeypatch.setattr(images, "encode_sizes", raising(Crash))
+    for _ in range(photo_work.MOST_ATTEMPTS):
+        with pytest.raises(Crash):
+            sweep_later()
+        sweep_photos()  # Too soon for another attempt.
+    sweep_later()
+    assert (viewer.photos.get().state, stored()) == ("failed", set())
+
+
+@pytest.mark.parametrize("step", ["open", "save", "delete"])
+def test_processing_outlasts_a_storage_outage(viewer, stored, monkeypatch, step):
+    photo = photos.add_photo(viewer, plain())
+    default_storage.save(photos.stored_name(photo.key), BytesIO(b"half written"))
+    with monkeypatch.context() as patch:
+        patch.setattr(FileSystemStorage, step, raising(ConnectionError))
+        for _ in range(photo_work.MOST_ATTEMPTS + 1):
+            with pytest.raises(ConnectionError):
+                sweep_later()
+    sweep_later()
+    assert (stored(), cover_of(viewer)) == (sizes_of(photo), photo.key)
+
+
+def test_deletion_outlasts_a_storage_outage(viewer, stored, monkeypatch):
+    photos.delete_photo(ready_photo(viewer))
+    with monkeypatch.context() as patch:
+        patch.setattr(FileSystemStorage, "delete", raising(ConnectionError))
+        with pytest.raises(ConnectionError):
+            sweep_photos()
+    sweep_later()
+    assert (stored(), Photo.objects.count()) == (set(), 0)
+
+
+def test_an_upload_during_a_storage_outage_says_so(me, viewer, monkeypatch):
+    monkeypatch.setattr(FileSystemStorage, "save", raising(ConnectionError))
+    response = upload(me, plain())
+    assert (response.status_code, viewer.photos.count()) == (503, 0)
+    assert "can’t store photos just now" in response.text
+
+
+def test_an_upload_that_dies_halfway_is_cleared_later(viewer, stored, monkeypatch):
+    monkeypatch.setattr(photos, "enqueue", raising(Crash))
+    with pytest.raises(Crash):
+        photos.add_photo(viewer, plain())
+    sweep_photos()
+    assert len(stored()) == 1
+    sweep_later()
+    assert (stored(), Photo.objects.count()) == (set(), 0)
+
+
+def test_a_cards_picture_needs_no_query(viewer, django_assert_num_queries):
+    photo = ready_photo(viewer)
+    with django_assert_num_queries(0):
+        image = Template("{% picture member %}").render(Context({"member": viewer}))
+    assert f"{url_of(photo, 160)} 160w, {url_of(photo, 400)} 400w" in image
+    assert 'loading="lazy"' in image
