@@ -24,10 +24,10 @@ def circles(score: Score) -> SafeString:
     y = math.sqrt(RADIUS**2 - x**2)
     arc = f"A{RADIUS} {RADIUS} 0 0 1 0"
     return mark_safe(
-        f'<svg class="circles" viewBox="-41 -21 82 42" aria-hidden="true">'
+        f'<svg class="circles" viewBox="-42 -22 84 44" aria-hidden="true">'
+        f'<path class="both" d="M0 {-y:.2f}{arc} {y:.2f}{arc} {-y:.2f}"/>'
         f'<circle class="you" cx="{-x:.1f}" r="{RADIUS}"/>'
-        f'<circle class="them" cx="{x:.1f}" r="{RADIUS}"/>'
-        f'<path class="both" d="M0 {-y:.2f}{arc} {y:.2f}{arc} {-y:.2f}"/></svg>'
+        f'<circle class="them" cx="{x:.1f}" r="{RADIUS}"/></svg>'
     )
 
 

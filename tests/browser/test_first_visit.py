@@ -26,7 +26,7 @@ def test_from_signing_up_to_a_list_that_follows_my_answers(visit, start_worker, 
     page.get_by_role("link", name="Start answering").click()
     page.get_by_label("Email").fill("new@example.test")
     page.get_by_label("Password").fill(cast.PASSWORD)
-    page.get_by_role("button", name="Sign Up").click()
+    page.get_by_role("button", name="Create account").click()
     expect(page.get_by_text("printed in the terminal")).to_be_visible()
     assert_accessible(page)
     page.get_by_label("Code").fill(cast.code_in(OutgoingMail.objects.get().text))
