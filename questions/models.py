@@ -60,6 +60,10 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         skipped = Skip.objects.filter(profile=profile).values("question")
         return self.open_to(profile).exclude(pk__in=answered).exclude(pk__in=skipped)
 
+    def answered(self) -> "QuestionQuerySet":
+        """Those with any answer, even a private one."""
+        return self.filter(models.Exists(Answer.objects.filter(question=models.OuterRef("pk"))))
+
     def free_numbers(self) -> list[int]:
         taken = set(self.values_list("number", flat=True))
         return [number for number in range(MOST_QUESTIONS) if number not in taken]
@@ -115,6 +119,12 @@ class Option(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class ShippedKey(models.Model):
+    """A shipped question that was loaded once. From then on it is the curators', even to delete."""
+
+    key = models.CharField(max_length=60, primary_key=True)
 
 
 class AnswerQuerySet(models.QuerySet["Answer"]):

@@ -5,6 +5,23 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+# A curator may remove an option of an unanswered question just as its first answer arrives.
+# The answer waits for the curator's lock, and is then checked against the options that are left.
+ANSWER_FITS_OPTIONS = """
+CREATE FUNCTION answer_fits_options() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    LOCK questions_question IN ROW SHARE MODE;
+    IF (((1 << NEW.choice) | NEW.accepts) & (
+        SELECT ~bit_or(1 << slot) FROM questions_option WHERE question_id = NEW.question_id
+    )) <> 0 THEN
+        RAISE check_violation USING MESSAGE = 'The answer names an option that is gone.';
+    END IF;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER answer_fits_options BEFORE INSERT OR UPDATE OF choice, accepts ON questions_answer
+FOR EACH ROW EXECUTE FUNCTION answer_fits_options();
+"""
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -338,4 +355,11 @@ class Migration(migrations.Migration):
                 models.F("profile"), models.F("topic"), name="one_opt_in_per_topic"
             ),
         ),
+        migrations.CreateModel(
+            name="ShippedKey",
+            fields=[
+                ("key", models.CharField(max_length=60, primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.RunSQL([ANSWER_FITS_OPTIONS], ["DROP FUNCTION answer_fits_options CASCADE"]),
     ]

@@ -14,6 +14,7 @@ from django.db import transaction
 
 from accounts import places
 from accounts.models import Place, User
+from questions import importing
 
 
 class Command(BaseCommand):
@@ -27,6 +28,7 @@ class Command(BaseCommand):
         call_command("createcachetable", verbosity=0)
         if not Place.objects.exists():
             places.load()
+        importing.load_shipped()
         self.load_groups()
         if admin:
             self.create_admin(admin.strip().lower())

@@ -1,0 +1,75 @@
+"""Which edits leave every answer meaning what its member meant, by form or by file."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from accounts.fields import LineField
+from questions.models import MOST_OPTIONS, Option, Question, Topic
+
+USE_REPLACE = "Use “Replace with a new version” instead."
+ALIKE = 0.6
+
+
+class WordingField(LineField):
+    """One line that a spreadsheet can hold and give back unchanged."""
+
+    def to_python(self, value: Any) -> str:
+        text = unicodedata.normalize("NFC", super().to_python(value))
+        if any(unicodedata.category(c) == "Cc" or c in "\ufffd\ufffe\uffff" for c in text):
+            raise ValidationError("It holds a control character or a garbled one.")
+        return text
+
+
+def check_option_count(before: int, after: int) -> None:
+    if before != after:
+        raise ValidationError(f"An answered question cannot gain or lose options. {USE_REPLACE}")
+
+
+def check_rewording(before: Sequence[str], after: Sequence[str]) -> None:
+    """Refuse new words that belong to another option: its answers would change their meaning."""
+
+    def likeness(one: str, other: str) -> float:
+        return SequenceMatcher(None, one.casefold(), other.casefold()).ratio()
+
+    changed = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+    for old, new in changed:
+        for other, _ in changed:
+            if likeness(other, new) > max(likeness(old, new), ALIKE):
+                raise ValidationError(
+                    f"Members who chose “{old}” would be shown as choosing “{new}”. On an answered "
+                    "question, reword the options or reorder them, but not both at once."
+                )
+
+
+def check_move(before: Topic, after: Topic) -> None:
+    """Members see, keep and erase a sensitive topic's answers by opting in to it and out."""
+    if before != after and (before.sensitive or after.sensitive):
+        raise ValidationError(
+            f"An answered question cannot move into or out of a sensitive topic. {USE_REPLACE}"
+        )
+
+
+def check_status(status: str) -> None:
+    if status == Question.Status.DRAFT:
+        raise ValidationError("An answered question cannot go back to draft. Retire it instead.")
+
+
+def spare_slots(kept: Iterable[int], dropped: Iterable[int]) -> list[int]:
+    """Dropped slots come last: a member may have the old options on their screen."""
+    return [*sorted(set(range(MOST_OPTIONS)) - {*kept, *dropped}), *dropped]
+
+
+def slots_for(texts: Sequence[str], options: Sequence[Option], *, answered: bool) -> list[int]:
+    """The slot of each text, where a file lists these texts in place of these options."""
+    slot_of = {option.text: option.slot for option in options}
+    if answered and set(texts) != set(slot_of):
+        check_option_count(len(options), len(texts))
+        check_rewording([option.text for option in options], texts)
+        return [option.slot for option in options]
+    dropped = [slot for text, slot in slot_of.items() if text not in texts]
+    spare = iter(spare_slots(slot_of.values(), dropped))
+    return [slot_of[text] if text in slot_of else next(spare) for text in texts]

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from questions import importing
+
+
+class Command(BaseCommand):
+    help = "Add and update questions from a CSV or XLSX file. One bad row and nothing is saved."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="columns: key, topic, text, option_1, …")
+        parser.add_argument("--dry-run", action="store_true", help="list the changes, save none")
+
+    def handle(self, *args: Any, file: Path, dry_run: bool, **options: Any) -> None:
+        entries = importing.parse(importing.LAYOUT.load_path(file))
+        plan = importing.Plan(entries) if dry_run else importing.apply(entries)
+        if dry_run:
+            for change in plan.changes:
+                self.stdout.write(f"{change.key} ({change.text}) {change.what}")
+        for note in plan.notes:
+            self.stdout.write(note)
+        self.stdout.write(f"{'Dry run, nothing saved' if dry_run else 'Imported'}: {plan.summary}")
