@@ -1,6 +1,7 @@
 """Mail is stored in the sender's transaction and delivered by a worker."""
 
 import logging
+import time
 from collections.abc import Sequence
 from datetime import timedelta
 from smtplib import SMTPRecipientsRefused
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(seconds=20)
 GIVE_UP_AFTER = timedelta(days=3)
+PATIENCE_SECONDS = 2
 
 
 def compose(to: str, subject: str, text: str, **options: Any) -> EmailMultiAlternatives:
@@ -44,6 +46,8 @@ def deliver(message: EmailMessage) -> bool:
     """Hand one mail to the mail server now. False means that it is worth trying again."""
     try:
         get_connection(settings.DELIVERY_BACKEND).send_messages([message])
+    except ValueError as error:
+        logger.error("Mail was dropped as malformed: %s", type(error).__name__)
     except OSError as error:
         # The class alone: a server's reply often repeats the address.
         logger.warning("Mail was not accepted: %s", type(error).__name__)
@@ -54,7 +58,8 @@ def deliver(message: EmailMessage) -> bool:
 
 
 def deliver_outbox() -> None:
-    """Send what is due, stopping at a failure so that a dead server costs one timeout."""
+    """Send what is due. A silent server costs one timeout, and a refusal holds up nobody else."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
     OutgoingMail.objects.filter(created_at__lt=timezone.now() - GIVE_UP_AFTER).delete()
     while True:
         with transaction.atomic():
@@ -62,8 +67,10 @@ def deliver_outbox() -> None:
             mail = due.select_for_update(skip_locked=True).first()
             if mail is None:
                 return
-            if not deliver(compose(mail.to, mail.subject, mail.text)):
-                mail.due_at = timezone.now() + RETRY_AFTER
-                mail.save(update_fields=["due_at"])
-                return
-            mail.delete()
+            if deliver(compose(mail.to, mail.subject, mail.text)):
+                mail.delete()
+                continue
+            mail.due_at = timezone.now() + RETRY_AFTER
+            mail.save(update_fields=["due_at"])
+        if time.monotonic() > deadline:
+            return

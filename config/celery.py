@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from celery import Celery, signals
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
@@ -18,3 +19,15 @@ app.set_default()  # For every thread of the web server, not only this one.
 def wait_longer_for_redis(**kwargs: Any) -> None:
     """The short timeouts in the settings are for pages, where someone is waiting."""
     app.conf.broker_transport_options.update(socket_timeout=5, socket_connect_timeout=5)
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**kwargs: Any) -> None:
+    """Celery leaves logging alone if this signal has a receiver."""
+
+
+@signals.task_prerun.connect
+def check_connection(task: Any, **kwargs: Any) -> None:
+    """A worker keeps its connection between tasks, and PostgreSQL may have restarted since."""
+    if not task.request.is_eager:
+        close_old_connections()

@@ -1,14 +1,15 @@
 """All settings, from the environment or, on a local site, from its home's generated file."""
 
 import os
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
-from django.core.exceptions import ImproperlyConfigured
 
+from config import processes, production
 from config.local.home import home_path
 
 django_stubs_ext.monkeypatch()
@@ -21,23 +22,18 @@ env = environ.Env()
 if LOCAL:
     # The file wins, so that a stray DATABASE_URL cannot aim a local site at real data.
     env.read_env(HOME / "settings.env", overwrite=True)
-elif missing := [
-    name
-    for name in ("SITE_URL", "SECRET_KEY", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
-    if not os.environ.get(name)
-]:
-    raise ImproperlyConfigured(
-        f"Set {', '.join(missing)} for production, or start a local site with bin/run "
-        "(`overlap run` from an installed package)."
-    )
+else:
+    production.require(os.environ)
 
 # The site
 
 SITE_NAME = env.str("SITE_NAME", "Overlap")
 SITE_URL = f"http://127.0.0.1:{env.str('PORT')}" if LOCAL else env.str("SITE_URL").rstrip("/")
-SECRET_KEY = env.str("SECRET_KEY")
+SECRET_KEY = os.environ["SECRET_KEY"]  # `env` would take a leading $ for a variable.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"] if LOCAL else [urlsplit(SITE_URL).hostname]
 INACTIVE_DAYS = env.int("INACTIVE_DAYS", 90)
+INVITE_ONLY = env.bool("INVITE_ONLY", False)
+METRICS_TOKEN = os.environ.get("METRICS_TOKEN", "")
 
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -74,10 +70,13 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "operations.middleware.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "operations.middleware.log_requests",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "operations.middleware.limit_size",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -119,12 +118,12 @@ WHITENOISE_MAX_AGE = 3600
 
 # Data
 
+# Each thread keeps one connection. A pool backs off between dead connections, and so goes on
+# failing pages after PostgreSQL has come back.
 DATABASES = {
-    "default": env.db_url("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True},
+    "default": env.db_url("DATABASE_URL") | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True},
 }
-DATABASES["default"].setdefault("OPTIONS", {}).update(
-    connect_timeout=5, pool={"min_size": 1, "max_size": 20, "timeout": 5}
-)
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
 # Sign-in limits live in the cache. In PostgreSQL they keep holding while Redis is down.
 CACHES = {
@@ -137,16 +136,29 @@ CACHES = {
 
 # Nothing serves these files by URL: a view checks permission on each request.
 STORAGES = {
-    "default": (
-        {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": bucket}}
-        if (bucket := env.str("S3_BUCKET", "")) and not LOCAL
-        else {"BACKEND": "django.core.files.storage.FileSystemStorage"}
-    ),
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if not LOCAL and env.str("S3_BUCKET", ""):
+    from botocore.config import Config  # Slow to import, and most sites never need it.
+
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage"}
+    AWS_STORAGE_BUCKET_NAME = env.str("S3_BUCKET")
+    AWS_S3_ENDPOINT_URL = env.str("S3_ENDPOINT_URL", "") or None
+    AWS_S3_MAX_MEMORY_SIZE = 2**20  # A larger download, such as an export, goes through a file.
+    AWS_S3_CLIENT_CONFIG = Config(
+        connect_timeout=2,
+        read_timeout=5,
+        retries={"mode": "standard", "total_max_attempts": 2},
+        # Many S3-compatible services refuse the checksums that are otherwise sent.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
 MEDIA_ROOT = HOME / "media"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+# A whole request with its files. Django holds all but the files to 2.5 MB.
+MOST_REQUEST_BYTES = 32 * 2**20
 
 # Mail is stored first and delivered by a worker, through DELIVERY_BACKEND.
 
@@ -164,6 +176,7 @@ else:
 # Tasks. Owed work is a row in PostgreSQL that a sweep finds, so a lost message loses nothing
 # and a page need not wait for a broker that is down.
 
+QUEUES = processes.QUEUES
 REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL")
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "max_retries": 0,
@@ -171,6 +184,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
     "socket_connect_timeout": 0.1,
 }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_DB_REUSE_MAX = sys.maxsize  # Celery would otherwise reconnect for every task.
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "default"
@@ -185,6 +199,7 @@ CELERY_BEAT_SCHEDULE = {
         "moderation.tasks.sweep": 30,
         "privacy.tasks.sweep": 30,
         "questions.tasks.refresh_totals": 600,
+        "operations.tasks.count_funnel": 300,
     }.items()
 }
 
@@ -202,7 +217,8 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
-ACCOUNT_ADAPTER = "accounts.adapter.AccountAdapter"
+ACCOUNT_ADAPTER = "operations.invitations.AccountAdapter"
+ACCOUNT_FORMS = {"signup": "operations.invitations.SignupForm"}
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
@@ -229,6 +245,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+CSRF_COOKIE_HTTPONLY = True
 if LOCAL:
     # Cookies ignore the port, and two local sites may run side by side.
     SESSION_COOKIE_NAME = f"session_{env.str('PORT')}"
@@ -243,6 +260,19 @@ else:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": "operations.logs.Formatter"},
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain" if LOCAL else "json"}
+    },
     "root": {"handlers": ["stderr"], "level": "INFO"},
+    "loggers": {
+        "botocore": {"level": "WARNING"},
+        "celery.beat": {"level": "WARNING"},
+        "celery.worker.strategy": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # operations.middleware logs every request.
+        "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
+    },
 }

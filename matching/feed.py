@@ -18,7 +18,8 @@ class Snapshot(NamedTuple):
 
     xmax: int
     running: list[int]
-    server_started: datetime
+    source: tuple[datetime, int]  # When the server started, and which table holds the sheets.
+    taken_at: datetime
 
 
 class Feed:
@@ -34,8 +35,8 @@ class Feed:
 
     def catch_up(self) -> Index:
         now = take_snapshot()
-        # A crash or a restore can hand out transaction ids again, so a restart means a reload.
-        if self.seen is None or self.seen.server_started != now.server_started:
+        # A crash or a restore can hand out transaction ids again, so either means a reload.
+        if self.seen is None or self.seen.source != now.source:
             self.index, self.seen = Index(), None
             self.index.update(read(f"{SHEETS} WHERE traits <> ''"))
         else:
@@ -49,10 +50,12 @@ def take_snapshot() -> Snapshot:
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT pg_snapshot_xmax(s)::text::bigint,"
-            " ARRAY(SELECT pg_snapshot_xip(s)::text::bigint), pg_postmaster_start_time()"
+            " ARRAY(SELECT pg_snapshot_xip(s)::text::bigint), pg_postmaster_start_time(),"
+            " 'matching_sheet'::regclass::oid, clock_timestamp()"
             " FROM pg_current_snapshot() s"
         )
-        return Snapshot(*cursor.fetchone())
+        xmax, running, server_started, table, taken_at = cursor.fetchone()
+    return Snapshot(xmax, running, (server_started, table), taken_at)
 
 
 def read(sql: str, *params: Any) -> Iterator[tuple[int, bytes, bytes]]:

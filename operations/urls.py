@@ -1,5 +1,6 @@
 from django.urls import path
 
-from operations import health
+from operations import invitations
 
-urlpatterns = [path("healthz", health.healthz, name="healthz")]
+# /healthz, /readyz and /metrics are answered by middleware.answer_probes.
+urlpatterns = [path("invitations/<slug:code>/", invitations.accept, name="invitation")]

@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from operations import funnel, readings
+from operations.models import Invitation, Status
+
+
+class Unchanging(admin.ModelAdmin):
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+@admin.register(Status)
+class StatusAdmin(Unchanging):
+    """One page of totals in place of a list of rows."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("", self.admin_site.admin_view(self.page), name="operations_status_changelist")
+        ]
+
+    def page(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        workers, steps = readings.workers(), funnel.counted()
+        context = {
+            "title": _("Status"),
+            "workers": workers,
+            "missing": [role for role, count in readings.running(workers).items() if not count],
+            "queues": readings.queues(),
+            "owed": readings.owed(),
+            "funnel": steps,
+            "first_step": steps[0][1] if steps else None,
+        }
+        context |= self.admin_site.each_context(request)
+        return render(request, "admin/operations/status.html", context)
+
+
+@admin.register(Invitation)
+class InvitationAdmin(Unchanging):
+    """Deleting an invitation withdraws it."""
+
+    list_display = ["label", "link", "used", "places", "expires_at"]
+    ordering = ["-pk"]
+    search_fields = ["label"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.list_display if obj else ["label", "places", "expires_at"]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not settings.INVITE_ONLY:
+            messages.warning(request, _("Anyone can sign up until INVITE_ONLY is set."))

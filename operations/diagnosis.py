@@ -1,0 +1,147 @@
+"""The doctor's checks. Each uses the service for real, and returns what it found or raises."""
+
+import secrets
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from celery import current_app
+from django.conf import settings
+from django.core.cache import cache
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.mail import get_connection
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from accounts import mail
+from accounts.models import Place
+from operations import readings
+from operations.models import Status
+
+WAIT_SECONDS = 10
+
+
+class Fault(Exception):
+    """Something is wrong, and the message says how to mend it."""
+
+
+class Check(NamedTuple):
+    name: str
+    run: Callable[[], str]
+    remedy: str  # For any error but a Fault.
+    needs: tuple[str, ...] = ()
+
+
+def checks(mail_to: str | None) -> list[Check]:
+    servers, again = ("database", "broker"), "Run this again: a server failed during the check."
+    return [
+        Check("database", database, "Start PostgreSQL, or correct DATABASE_URL."),
+        Check("broker", broker, "Start Redis and see that it has memory, or correct REDIS_URL."),
+        *(Check(f"{name} queue", partial(queue, name), again, servers) for name in settings.QUEUES),
+        Check("beat", beat, again, servers),
+        Check(
+            "storage",
+            storage,
+            f"Let this user write to {settings.MEDIA_ROOT}. With S3, create the bucket and check "
+            "S3_BUCKET, S3_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+        ),
+        Check("shared storage", shared_storage, again, ("storage", "default queue")),
+        Check(
+            "mail",
+            partial(mail_server, mail_to),
+            "Correct EMAIL_URL (smtp+tls:// for port 587, smtp+ssl:// for 465), and see that the "
+            f"server lets you send as EMAIL_FROM, now {settings.DEFAULT_FROM_EMAIL}.",
+        ),
+    ]
+
+
+def database() -> str:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()) or not Place.objects.exists():
+        raise Fault("It is not set up for this version. Run `overlap setup`.")
+    return f"PostgreSQL {connection.get_database_version()[0]}, set up"
+
+
+def broker() -> str:
+    with readings.broker() as client:
+        client.set("doctor", 1, ex=1)  # A full or read-only Redis would still answer a ping.
+    return "Redis takes writes"
+
+
+def queue(name: str) -> str:
+    started = time.monotonic()
+    ask_worker(name, secrets.randbits(48))
+    return f"a worker answered in {1000 * (time.monotonic() - started):.0f} ms"
+
+
+def beat() -> str:
+    if not wait_for(Status.objects.alive().filter(role="beat").exists):
+        raise Fault("Nothing is queueing the periodic tasks. Start `overlap beat`, once.")
+    return "it has queued a task in the last minute"
+
+
+def storage() -> str:
+    written = secrets.token_bytes()
+    name = default_storage.save(file_of(secrets.randbits(48)), ContentFile(written))
+    try:
+        with default_storage.open(name) as file:
+            if file.read() != written:
+                raise OSError("A file came back changed")
+    finally:
+        default_storage.delete(name)
+    return "a file was written, read and deleted"
+
+
+def shared_storage() -> str:
+    probe_id = secrets.randbits(48)
+    name = default_storage.save(file_of(probe_id), ContentFile(b"probe"))
+    try:
+        if not ask_worker("default", probe_id):
+            raise Fault(
+                "A worker cannot see a file saved here, so photos would never appear. Give the web "
+                "servers and default workers one OVERLAP_HOME folder, or the same S3 settings."
+            )
+    finally:
+        default_storage.delete(name)
+    return "a worker sees a file saved here"
+
+
+def mail_server(to: str | None) -> str:
+    with get_connection(settings.DELIVERY_BACKEND) as server:
+        if to is None:
+            return "a connection opened (--mail-to ADDRESS sends a real message)"
+        server.send_messages([mail.compose(to, "A test message", "Mail from this site arrives.")])
+    return f"a message for {to} was accepted"
+
+
+def ask_worker(queue: str, probe_id: int) -> bool:
+    """Send a task through the queue, and return whether its worker saw the probe's file."""
+    # Probes of a queue answer through the database, which shows that the worker has the same one.
+    current_app.send_task("operations.tasks.echo", [probe_id], queue=queue, expires=WAIT_SECONDS)
+    if not wait_for(lambda: cache.has_key(file_of(probe_id))):
+        raise Fault(
+            f"No worker answered in {WAIT_SECONDS} s. Start `overlap worker {queue}` with this "
+            "DATABASE_URL and REDIS_URL, or add one if the status page shows a long queue."
+        )
+    return cache.get(file_of(probe_id))
+
+
+def answer_probe(probe_id: int) -> None:
+    seen = False
+    try:
+        seen = default_storage.exists(file_of(probe_id))
+    finally:
+        cache.set(file_of(probe_id), seen)
+
+
+def file_of(probe_id: int) -> str:
+    return f"doctor-{probe_id:d}"
+
+
+def wait_for(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return met

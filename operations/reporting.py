@@ -1,0 +1,99 @@
+"""Workers and beat keep count in memory, and write one row between tasks every few seconds."""
+
+import logging
+import os
+import socket
+import time
+from bisect import bisect_left
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from celery import signals
+from django.db import Error, close_old_connections
+from django.db.models.functions import Now
+
+from matching.tasks import feed
+from operations.models import SILENT_AFTER, Status
+
+logger = logging.getLogger(__name__)
+
+REPORT_SECONDS = 5
+BUCKET_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.3, 1, 3, 10, 60, float("inf"))
+
+
+@dataclass
+class Tally:
+    """One task's runs in one worker, since that worker started."""
+
+    buckets: list[int] = field(default_factory=lambda: [0] * len(BUCKET_SECONDS))
+    seconds: float = 0
+    failures: int = 0
+
+    @property
+    def runs(self) -> int:
+        return sum(self.buckets)
+
+    @property
+    def mean_ms(self) -> float:
+        return 1000 * self.seconds / self.runs
+
+
+class Reporter:
+    def __init__(self, name: str, role: str) -> None:
+        self.name, self.role = name, role
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        self.task_started = self.due = time.monotonic()
+
+    def start_task(self, **kwargs: Any) -> None:
+        self.task_started = time.monotonic()
+
+    def end_task(self, task: Any, state: str, **kwargs: Any) -> None:
+        seconds, tally = time.monotonic() - self.task_started, self.tallies[task.name]
+        tally.buckets[bisect_left(BUCKET_SECONDS, seconds)] += 1
+        tally.seconds += seconds
+        tally.failures += state == "FAILURE"
+
+    def report(self, **kwargs: Any) -> None:
+        if time.monotonic() < self.due:
+            return
+        self.due = time.monotonic() + REPORT_SECONDS
+        tasks = {name: asdict(tally) for name, tally in self.tallies.items()}
+        status = Status(self.name, self.role, seen_at=Now(), tasks=tasks)
+        if self.role == "matching" and (seen := feed().seen):
+            status.index_members, status.index_bytes = len(feed().index), feed().index.nbytes
+            status.index_read_at = seen.taken_at
+        close_old_connections()
+        try:
+            status.save()
+            if self.role == "beat":
+                Status.objects.filter(seen_at__lt=Now() - SILENT_AFTER).delete()
+        except Error as error:
+            logger.warning("This process's status was not saved: %s", type(error).__name__)
+
+    def leave(self, **kwargs: Any) -> None:
+        with suppress(Error):
+            Status.objects.filter(pk=self.name).delete()
+
+
+@signals.celeryd_after_setup.connect
+def watch_worker(sender: str, instance: Any, **kwargs: Any) -> None:
+    reporter = Reporter(sender, ",".join(instance.app.amqp.queues.consume_from))
+    signals.task_prerun.connect(reporter.start_task, weak=False)
+    signals.task_postrun.connect(reporter.end_task, weak=False)
+    # The solo pool sends heartbeats from its one thread, so they never interrupt a task.
+    signals.heartbeat_sent.connect(reporter.report, weak=False)
+    signals.worker_shutdown.connect(reporter.leave, weak=False)
+
+
+@signals.beat_init.connect
+def watch_beat(**kwargs: Any) -> None:
+    reporter = Reporter(f"beat-{os.getpid()}@{socket.gethostname()}", "beat")
+    signals.after_task_publish.connect(reporter.report, weak=False)
+
+
+@signals.before_task_publish.connect
+def stamp(headers: dict[str, Any], **kwargs: Any) -> None:
+    """Redis does not know how long a message has waited."""
+    headers["sent_at"] = time.time()
