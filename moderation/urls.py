@@ -13,6 +13,10 @@ urlpatterns = [
     ),
     path("settings/blocks/", blocks.blocks, name="blocks"),
     path("settings/blocks/<slug:public_id>/unblock/", blocks.unblock, name="unblock"),
+    path(
+        "settings/blocks/<slug:public_id>/report/", reporting.report_blocked, name="report_blocked"
+    ),
     path("settings/notices/", notices.notices, name="notices"),
+    path("settings/notices/<int:pk>/appeal/", notices.appeal, name="appeal"),
     path("standing/", notices.standing, name="standing"),
 ]

@@ -1,0 +1,113 @@
+"""Copying what is reported, so that no later edit or deletion can change it."""
+
+import logging
+from dataclasses import dataclass
+
+from boto3.exceptions import Boto3Error
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts import photos
+from accounts.models import Essays, Photo, Profile
+from messaging.models import Conversation, Message
+from moderation.models import Evidence, Kind
+from questions.models import Answer
+
+logger = logging.getLogger(__name__)
+
+MOST_MESSAGES = 500  # From each side of a conversation, newest first.
+PROFILE_TEXTS = ("name", "pronouns", "gender_words")
+
+
+@dataclass
+class Exhibit:
+    """What a report is about, with its evidence not yet saved."""
+
+    about: Kind
+    source: str
+    items: list[Evidence]
+
+
+def of_profile(member: Profile) -> Exhibit:
+    items = [
+        Evidence(kind=Kind.PROFILE, source=field.name, label=field.verbose_name, text=text)
+        for field in Profile._meta.fields
+        if field.name in PROFILE_TEXTS and (text := getattr(member, field.name))
+    ]
+    items.append(Evidence(kind=Kind.PROFILE, source="age", label="Age", text=str(member.age)))
+    items += [item for photo in member.photos.ready() for item in of_photo(photo).items]
+    items += [item for essay in essays_of(member).values() for item in essay.items]
+    return Exhibit(Kind.PROFILE, "", items)
+
+
+def of_photo(photo: Photo) -> Exhibit:
+    item = Evidence(kind=Kind.PHOTO, source=photo.key, text=photo.caption, copy_owed=True)
+    return Exhibit(Kind.PHOTO, photo.key, [item])
+
+
+def essays_of(member: Profile) -> dict[str, Exhibit]:
+    essays = Essays.objects.filter(profile=member).first() or Essays()
+    return {
+        name: Exhibit(
+            Kind.ESSAY, name, [Evidence(kind=Kind.ESSAY, source=name, label=prompt, text=text)]
+        )
+        for name, prompt, text in essays.written()
+    }
+
+
+def of_answer(answer: Answer) -> Exhibit:
+    source = str(answer.question_id)
+    label = f"{answer.question.text} {answer.chosen_option.text}"
+    item = Evidence(kind=Kind.ANSWER, source=source, label=label, text=answer.explanation)
+    return Exhibit(Kind.ANSWER, source, [item])
+
+
+def of_conversation(conversation: Conversation, reporter: Profile) -> Exhibit:
+    delivered = conversation.messages.filter(held=False).order_by("-position")
+    reporter_started = conversation.starter_id == reporter.pk
+    # Taken a side at a time, so that neither can push the other's words out of the copy.
+    messages = [
+        message
+        for side in (True, False)
+        for message in delivered.filter(from_starter=side)[:MOST_MESSAGES]
+    ]
+    items = [
+        of_message(message, by_member=message.from_starter != reporter_started)
+        for message in sorted(messages, key=lambda message: message.position)
+    ]
+    return Exhibit(Kind.MESSAGE, conversation.public_id, items)
+
+
+def of_message(message: Message, *, by_member: bool = True) -> Evidence:
+    return Evidence(
+        kind=Kind.MESSAGE,
+        source=str(message.pk),
+        text=message.text,
+        by_member=by_member,
+        written_at=message.created_at,
+    )
+
+
+def copy_photos(among: QuerySet[Evidence]) -> None:
+    """Apart from the report's transaction, so that storage being down loses no report."""
+    owed = among.filter(copy_owed=True)
+    for pk in owed.values_list("pk", flat=True):
+        try:
+            with transaction.atomic():
+                for item in owed.select_for_update(skip_locked=True, of=["self"]).filter(pk=pk):
+                    copy_photo(item)
+        except (OSError, Boto3Error, BotoCoreError, ClientError) as error:
+            logger.warning("Evidence %d waits for a sweep: %s", pk, type(error).__name__)
+            return
+
+
+def copy_photo(item: Evidence) -> None:
+    original = photos.stored_name(item.source)
+    if default_storage.exists(original):
+        default_storage.delete(item.file_name)  # An earlier try may have left part of it.
+        with default_storage.open(original) as file:
+            default_storage.save(item.file_name, file)
+    item.copy_owed = False
+    item.save(update_fields=["copy_owed"])

@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from accounts.fields import Form, ProseField
+from moderation.models import AUTOMATIC_REASONS, Decision, Reason
+
+LONGEST = 2000
+Action = Decision.Action
+
+
+class ReportForm(Form):
+    reason = forms.ChoiceField(
+        label=_("What is wrong?"),
+        choices=[choice for choice in Reason.choices if choice[0] not in AUTOMATIC_REASONS],
+        widget=forms.RadioSelect,
+        error_messages={"required": _("Choose what is wrong, so that we know how urgent it is.")},
+    )
+    details = ProseField(
+        label=_("Anything to add? (optional)"),
+        help_text=_("Only moderators read this."),
+        max_length=LONGEST,
+        required=False,
+    )
+    block = forms.BooleanField(label=_("Block them too"), required=False, initial=True)
+
+    def __init__(self, *args: Any, can_block: bool) -> None:
+        super().__init__(*args)
+        if not can_block:
+            del self.fields["block"]
+
+
+class AppealForm(Form):
+    text = ProseField(
+        label=_("Why is this decision wrong?"),
+        help_text=_("You can appeal once, so include everything that matters."),
+        max_length=LONGEST,
+    )
+
+
+class ReasonForm(Form):
+    reason = ProseField(
+        label=_("Reason"),
+        help_text=_("The member reads this, except on a dismissal. Give no hint of who reported."),
+        max_length=LONGEST,
+    )
+
+
+class DecisionForm(ReasonForm):
+    field_order = ["outcome", "days", "reason"]
+
+    outcome = forms.ChoiceField(
+        label=_("Decision"),
+        choices=[
+            (Action.DISMISS, _("Dismiss")),
+            (Action.WARN, _("Warn")),
+            (Action.REMOVE, _("Remove content")),
+            (Action.SUSPEND, _("Suspend")),
+            (Action.BAN, _("Ban")),
+        ],
+        widget=forms.RadioSelect,
+    )
+    days = forms.IntegerField(
+        label=_("Days of suspension"), min_value=1, max_value=365, initial=7, required=False
+    )
+    # So that a report which arrives while the page is open is not closed unread.
+    last_report = forms.IntegerField(widget=forms.HiddenInput)
+
+    def clean(self) -> None:
+        suspending = self.cleaned_data.get("outcome") == Action.SUSPEND
+        if suspending and not self.cleaned_data.get("days") and "days" not in self.errors:
+            self.add_error("days", _("Say how many days the suspension lasts."))

@@ -1,0 +1,46 @@
+"""A member's standing and the banned addresses, both worked out from the decisions in force."""
+
+from allauth.usersessions.models import UserSession
+from django.db.models import Max
+
+from accounts.actions import update_profile
+from accounts.models import BannedAddress, Profile
+from moderation.models import ADDRESS_HELD_FOR, Case, Decision, Reason
+
+
+def lock(member_id: int | None) -> Profile | None:
+    """Reports and decisions on one member take turns. Take this before locking their case."""
+    members = Profile.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
+    return members.filter(pk=member_id).first() if member_id else None
+
+
+def settle(member: Profile) -> None:
+    """Lifting one sanction leaves any other in place. The member must be locked."""
+    barring = set(Decision.objects.barring().filter(case__member=member).values_list("action"))
+    under_review = member.cases.filter(
+        status=Case.Status.OPEN, reports__reason=Reason.BANNED_ADDRESS
+    )
+    if (Decision.Action.BAN,) in barring:
+        standing = Profile.Standing.BANNED
+    elif under_review.exists():
+        standing = Profile.Standing.HELD
+    else:
+        standing = Profile.Standing.SUSPENDED if barring else Profile.Standing.GOOD
+    if standing != member.standing:
+        update_profile(member, standing=standing)
+        if standing == Profile.Standing.BANNED:
+            for login in UserSession.objects.filter(user=member.user):
+                login.end()
+
+
+def settle_addresses(digests: list[str]) -> None:
+    """Each is held for as long as its latest ban in force says, and not at all without one."""
+    bans = Decision.objects.in_force().filter(action=Decision.Action.BAN)
+    for digest in digests:
+        its_bans = bans.filter(case__address_digests__contains=[digest])
+        if latest := its_bans.aggregate(latest=Max("created_at"))["latest"]:
+            BannedAddress.objects.update_or_create(
+                digest=digest, defaults={"expires_at": latest + ADDRESS_HELD_FOR}
+            )
+        else:
+            BannedAddress.objects.filter(digest=digest).delete()
