@@ -47,7 +47,7 @@ print(json.dumps({
 def manage(*arguments, **environment):
     return subprocess.run(
         [sys.executable, "-W", "error::UserWarning", settings.BASE_DIR / "manage.py", *arguments],
-        env=os.environ | GOOD | environment,
+        env=os.environ | GOOD | {"DJANGO_ALLOW_ASYNC_UNSAFE": ""} | environment,
         capture_output=True,
         text=True,
     )
