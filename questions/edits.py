@@ -23,6 +23,13 @@ class WordingField(LineField):
             raise ValidationError("It holds a control character or a garbled one.")
         return text
 
+    def clean_cell(self, cell: str, column: str) -> str:
+        try:
+            return str(self.clean(cell))
+        except ValidationError as error:
+            cause = " ".join(error.messages) if cell else "It is blank."
+            raise ValidationError(f"Check the {column} column. {cause}") from None
+
 
 def check_option_count(before: int, after: int) -> None:
     if before != after:

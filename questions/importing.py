@@ -51,11 +51,7 @@ class Change(NamedTuple):
 
 
 def wording(row: Row, column: str) -> str:
-    try:
-        return str(FIELDS[column].clean(row[column]))
-    except ValidationError as error:
-        cause = " ".join(error.messages) if row[column] else "It is blank."
-        raise ValidationError(f"Check the {column} column. {cause}") from None
+    return FIELDS[column].clean_cell(row[column], column)
 
 
 def entry_of(line: int, row: Row) -> Entry:
