@@ -123,10 +123,13 @@ def mark_likes_seen(viewer: Profile) -> None:
     Like.objects.filter(giver=viewer, is_news=True).update(is_news=False)
 
 
-def set_archived(thread: Thread, archived: bool) -> None:
-    Thread.objects.filter(pk=thread.pk).update(archived=archived)
-    if archived:
-        mark_read(thread, thread.latest_position)
+def archive(thread: Thread) -> None:
+    Thread.objects.filter(pk=thread.pk).update(archived=True)
+    mark_read(thread, thread.latest_position)
+
+
+def unarchive(thread: Thread) -> None:
+    Thread.objects.filter(pk=thread.pk).update(archived=False)
 
 
 @transaction.atomic
@@ -134,14 +137,14 @@ def end(thread: Thread) -> None:
     """Neither member can write until the one who ended it reopens it."""
     going = Conversation.objects.filter(pk=thread.conversation_id, ended_by=None)
     going.update(ended_by=thread.owner_id)
-    set_archived(thread, True)
+    archive(thread)
 
 
 @transaction.atomic
 def reopen(thread: Thread) -> None:
     ended = Conversation.objects.filter(pk=thread.conversation_id, ended_by=thread.owner_id)
     if ended.update(ended_by=None):
-        set_archived(thread, False)
+        unarchive(thread)
 
 
 def update_settings(viewer: Profile, **fields: Any) -> None:

@@ -143,6 +143,11 @@ class Thread(models.Model):
         ]
 
     @property
+    def partner(self) -> Profile | None:
+        """The other member, if the owner may see them. Needs `Thread.objects.of`."""
+        return self.other if self.is_open else None
+
+    @property
     def state(self) -> str:
         """What the owner may do here. Needs `Thread.objects.of`."""
         if not self.is_open:

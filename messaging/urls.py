@@ -1,3 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from messaging.views import conversations, inbox, likes, settings
+
+urlpatterns = [
+    path("likes/", likes.likes, name="likes"),
+    path("people/<slug:public_id>/verdict/", likes.verdict, name="verdict"),
+    path("people/<slug:public_id>/write/", conversations.introduce, name="introduce"),
+    path("messages/", inbox.inbox, name="inbox"),
+    path("messages/<slug:public_id>/", conversations.conversation, name="conversation"),
+    path("messages/<slug:public_id>/send/", conversations.send, name="send_message"),
+    path("messages/<slug:public_id>/poll/", conversations.poll, name="poll_messages"),
+    path("messages/<slug:public_id>/manage/", conversations.manage, name="manage_conversation"),
+    path("settings/messages/", settings.message_settings, name="message_settings"),
+    path("unsubscribe/<slug:token>/", settings.unsubscribe, name="unsubscribe"),
+]

@@ -1,0 +1,42 @@
+from uuid import uuid4
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from accounts.fields import Form, ProseField
+from matching.scoring import ENOUGH_IN_COMMON
+from messaging.models import LONGEST_MESSAGE, MessageSettings
+
+
+class MessageForm(Form):
+    text = ProseField(
+        label=_("Your message"),
+        max_length=LONGEST_MESSAGE,
+        error_messages={"required": _("Write something first.")},
+    )
+    key = forms.UUIDField(required=False, initial=uuid4, widget=forms.HiddenInput)
+
+
+class SettingsForm(Form):
+    introductions = forms.ChoiceField(
+        label=_("Who may introduce themselves?"),
+        choices=MessageSettings.Introductions,
+        widget=forms.RadioSelect,
+        help_text=_("People you have liked always may. Nobody is shown what you chose."),
+    )
+    least_fit_percent = forms.IntegerField(
+        label=_("How well must they fit what you want, in per cent?"),
+        min_value=1,
+        max_value=100,
+        help_text=_(
+            "This uses public answers only, yours and theirs. You need %d questions in common, "
+            "and some of them must matter to you."
+        )
+        % ENOUGH_IN_COMMON,
+    )
+    mail = forms.ChoiceField(
+        label=_("When should we email you about unread messages and mutual likes?"),
+        choices=MessageSettings.Mail,
+        widget=forms.RadioSelect,
+        help_text=_("Our emails never hold a name, a photo or a message."),
+    )

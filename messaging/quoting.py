@@ -1,0 +1,69 @@
+"""What a message can start from: the recipient's essays and answers."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.fields import whole_number
+from accounts.models import Essays, Profile
+from matching.comparison import weightiest_first
+from messaging import rules
+from messaging.models import Quote
+from questions.models import Answer, Importance
+
+OPENERS = 3
+
+
+class Opener(NamedTuple):
+    answer: Answer  # Theirs.
+    text: str
+
+
+def answers_shown(viewer: Profile, other: Profile) -> QuerySet[Answer]:
+    """Their public answers to the questions that the viewer also answered publicly."""
+    mine = viewer.answers.public().values("question")
+    theirs = other.answers.counted().public().filter(question__in=mine)
+    return theirs.select_related("question").prefetch_related("question__options")
+
+
+def quote_from(viewer: Profile, other: Profile, asked: Mapping[str, str]) -> Quote | None:
+    """The `essay` or `answer` that a request names, unsaved, if the viewer may read it."""
+    if wanted := asked.get("essay"):
+        for essays in Essays.objects.filter(profile=other):
+            for name, prompt, text in essays.written():
+                if name == wanted:
+                    return Quote(author=other, prompt=str(prompt), text=text)
+    elif (number := whole_number(asked.get("answer"))) is not None:
+        for answer in answers_shown(viewer, other).filter(question__number=number):
+            text = f"{answer.chosen_option.text}\n{answer.explanation}".strip()
+            return Quote(author=other, prompt=answer.question.text, text=text)
+    return None
+
+
+def openers(viewer: Profile, other: Profile) -> list[Opener]:
+    """From public answers that both care about and accept. Sensitive topics make poor hellos."""
+    lines = [
+        line
+        for line in sorted(rules.public_lines(viewer, other), key=weightiest_first)
+        if min(line.mine.importance, line.theirs.importance) >= Importance.SOMEWHAT
+        and line.i_accept
+        and line.they_accept
+    ]
+    everyday = other.answers.filter(question__topic__sensitive=False)
+    numbers = set(everyday.values_list("question", flat=True))
+    best = [line for line in lines if line.question in numbers][:OPENERS]
+    found = answers_shown(viewer, other).filter(question__in=[line.question for line in best])
+    theirs = {answer.question_id: answer for answer in found}
+    same = [
+        _("I said the same! How did you come to it?"),
+        _("That’s my answer too. Has it always been yours?"),
+        _("We agree on this one. What makes it matter to you?"),
+    ]
+    different = _("I answered differently, but I like yours. What’s the story behind it?")
+    return [
+        Opener(theirs[line.question], text if line.mine.choice == line.theirs.choice else different)
+        for line, text in zip(best, same, strict=False)
+        if line.question in theirs
+    ]

@@ -1,0 +1,24 @@
+from django import template
+
+from accounts.models import Profile
+from likes.models import Like, Pass
+from messaging.models import Thread
+
+register = template.Library()
+
+
+@register.simple_tag
+def unread_threads(viewer: Profile) -> int:
+    return Thread.objects.open_to(viewer).filter(unread__gt=0).count()
+
+
+@register.simple_tag
+def verdicts(viewer: Profile, other: Profile) -> dict[str, bool]:
+    """Where these two stand, for the buttons on a profile or a card."""
+    likes = Like.objects.filter(giver__in=[viewer, other], receiver__in=[viewer, other])
+    givers = set(likes.values_list("giver", flat=True))
+    return {
+        "liked": viewer.pk in givers,
+        "likes_me": other.pk in givers,
+        "passed": Pass.objects.filter(giver=viewer, receiver=other).exists(),
+    }
