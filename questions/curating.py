@@ -1,12 +1,19 @@
 """What curators do with questions, one transaction each."""
 
-from collections.abc import Collection
+import difflib
+import itertools
+import re
+from collections.abc import Collection, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
+from django.utils import timezone
+from django.utils.text import slugify
 
-from questions.models import MOST_QUESTIONS, Answer, OptIn, Question, Topic
+from questions.models import MOST_QUESTIONS, Answer, OptIn, Option, Proposal, Question, Topic
 from questions.totals import SMALLEST_SHOWN
+
+NEAR_DUPLICATE = 0.8  # The share of their words that two questions have in common, in order.
 
 
 def hold_bank() -> None:
@@ -28,16 +35,88 @@ def take_numbers(count: int) -> list[int]:
     return free[:count]
 
 
-def count_in_words(count: int) -> str:
-    return f"{count:,}" if count >= SMALLEST_SHOWN else f"Fewer than {SMALLEST_SHOWN}"
+def spare_key(text: str) -> str:
+    stem = slugify(text)[:50].strip("-") or "question"
+    similar = Question.objects.filter(key__istartswith=stem).values_list("key", flat=True)
+    taken = {key.casefold() for key in similar}
+    numbered = (f"{stem}-{number}" for number in itertools.count(2))
+    return next(key for key in itertools.chain([stem], numbered) if key not in taken)
+
+
+def near_duplicates(text: str, *, apart_from: int | None) -> list[Question]:
+    def words(text: str) -> tuple[str, ...]:
+        return tuple(re.findall(r"\w+", text.casefold()))
+
+    others = Question.objects.exclude(status=Question.Status.RETIRED).exclude(pk=apart_from)
+    numbers = {words(other): pk for pk, other in others.values_list("pk", "text")}
+    close = difflib.get_close_matches(words(text), numbers, cutoff=NEAR_DUPLICATE)
+    return list(others.filter(pk__in=[numbers[found] for found in close]))
+
+
+def in_tens(count: int) -> str:
+    """From an exact total and the shares beside it, one could work out a hidden count."""
+    if count < SMALLEST_SHOWN:
+        return f"Fewer than {SMALLEST_SHOWN}"
+    return f"{count - count % SMALLEST_SHOWN:,}+"
 
 
 def affected_by_retiring(numbers: Collection[int]) -> str:
     members = Answer.objects.public().counted().filter(question__in=numbers).values("profile")
     return (
-        f"{count_in_words(members.distinct().count())} members have public answers that will "
-        "stop counting in scores. The answers are kept."
+        f"{in_tens(members.distinct().count())} members have public answers that retiring takes "
+        "out of every score. The answers are kept."
     )
+
+
+@transaction.atomic
+def save(question: Question, *, status_changed: bool) -> None:
+    hold_bank()
+    if question.pk is None:
+        question.number = take_numbers(1)[0]
+    if status_changed:
+        question.status_changed_at = timezone.now()
+    question.key = question.key or spare_key(question.text)
+    question.save()
+
+
+@transaction.atomic
+def draft(question: Question, options: Sequence[str]) -> Question:
+    save(question, status_changed=True)
+    Option.objects.bulk_create(
+        Option(question=question, slot=slot, position=slot + 1, text=text)
+        for slot, text in enumerate(options)
+    )
+    return question
+
+
+@transaction.atomic
+def set_status(numbers: Collection[int], status: str) -> None:
+    hold_bank()
+    others = Question.objects.filter(pk__in=numbers).exclude(status=status)
+    others.update(status=status, status_changed_at=timezone.now())
+
+
+@transaction.atomic
+def replace(number: int) -> Question | None:
+    """Retire a published question and return a draft copy, which takes over its starter place."""
+    hold_bank()
+    if (old := Question.objects.published().filter(pk=number).first()) is None:
+        return None
+    copy = Question(key=spare_key(old.key), topic=old.topic, text=old.text, starter=old.starter)
+    old.status, old.starter = Question.Status.RETIRED, None
+    save(old, status_changed=True)
+    return draft(copy, [option.text for option in old.options.all()])
+
+
+@transaction.atomic
+def decide(proposal: Proposal) -> None:
+    """Save a decision. Accepting makes a draft, once."""
+    hold_bank()
+    proposal.refresh_from_db(fields=["question"])
+    if proposal.status == Proposal.Status.ACCEPTED and proposal.question is None:
+        question = Question(topic=proposal.topic, text=proposal.text)
+        proposal.question = draft(question, proposal.options)
+    proposal.save(update_fields=["status", "reply", "question"])
 
 
 @transaction.atomic

@@ -11,6 +11,7 @@ from accounts.fields import LineField
 from questions.models import MOST_OPTIONS, Option, Question, Topic
 
 USE_REPLACE = "Use “Replace with a new version” instead."
+OPTIONS_ARE_FIXED = f"An answered question cannot gain or lose options. {USE_REPLACE}"
 ALIKE = 0.6
 
 
@@ -29,11 +30,6 @@ class WordingField(LineField):
         except ValidationError as error:
             cause = " ".join(error.messages) if cell else "It is blank."
             raise ValidationError(f"Check the {column} column. {cause}") from None
-
-
-def check_option_count(before: int, after: int) -> None:
-    if before != after:
-        raise ValidationError(f"An answered question cannot gain or lose options. {USE_REPLACE}")
 
 
 def check_rewording(before: Sequence[str], after: Sequence[str]) -> None:
@@ -74,7 +70,8 @@ def slots_for(texts: Sequence[str], options: Sequence[Option], *, answered: bool
     """The slot of each text, where a file lists these texts in place of these options."""
     slot_of = {option.text: option.slot for option in options}
     if answered and set(texts) != set(slot_of):
-        check_option_count(len(options), len(texts))
+        if len(texts) != len(options):
+            raise ValidationError(OPTIONS_ARE_FIXED)
         check_rewording([option.text for option in options], texts)
         return [option.slot for option in options]
     dropped = [slot for text, slot in slot_of.items() if text not in texts]

@@ -209,4 +209,5 @@ class Proposal(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return self.text
+        # The admin's log keeps this, and must not keep a member's words after they have left.
+        return f"Proposal {self.pk}"

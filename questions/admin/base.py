@@ -1,0 +1,68 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html_join
+
+from questions import curating
+from questions.models import Question
+
+
+def address_of(question: Question) -> str:
+    return reverse("admin:questions_question_change", args=[question.pk])
+
+
+def links_to(questions: Iterable[Question]) -> str:
+    return format_html_join(" · ", '<a href="{}">{}</a>', ((address_of(q), q) for q in questions))
+
+
+class CuratorAdmin(admin.ModelAdmin[Any]):
+    """Pages that check and save under one lock, and that tell nothing about any one member."""
+
+    lookups: tuple[str, ...] = ()
+
+    class Media:
+        css = {"all": ["css/curating.css"]}
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        # By default an address could filter by a related row, such as one member's.
+        return lookup in self.lookups
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # By default the page would list every skip, opt-in and answer, and so count them.
+        names = [str(one) for one in objs]
+        return names, {self.opts.verbose_name_plural: len(names)}, set(), self.undeletable(objs)
+
+    def undeletable(self, objs: Any) -> list[str]:
+        return []
+
+    def holding_bank(self, view: Any, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            with transaction.atomic():
+                if request.method == "POST" and self.has_view_or_change_permission(request):
+                    curating.hold_bank()
+                return view(request, *args, **kwargs)
+        except ValidationError as error:
+            self.message_user(request, " ".join(error.messages), messages.ERROR)
+            return HttpResponseRedirect(request.get_full_path())
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return self.holding_bank(super().changeform_view, request, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return self.holding_bank(super().delete_view, request, *args, **kwargs)
+
+    def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        # An export writes nothing, and may be too long for members' answers to wait on.
+        if request.POST.get("action", "").startswith("export"):
+            return super().changelist_view(request, *args, **kwargs)
+        return self.holding_bank(super().changelist_view, request, *args, **kwargs)
+
+    def page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+        context |= self.admin_site.each_context(request) | {"opts": self.opts, "media": self.media}
+        return TemplateResponse(request, f"admin/questions/{template}.html", context)

@@ -1,0 +1,71 @@
+"""A question's totals as curators see them."""
+
+from collections.abc import Sequence
+
+from django.utils.html import format_html, format_html_join
+
+from questions.models import Importance, Question, Totals
+from questions.totals import SMALLEST_SHOWN, Share, shares
+
+ALIKE_PERCENT = 90
+TOO_FEW = "Too few to show"
+COLUMN_STEP = 10
+CHART_HEIGHT = 24
+
+
+def totals_of(question: Question) -> Totals:
+    """Until beat has counted a new question, it has nothing."""
+    nothing = Totals(answers=0, skips=0, by_slot=[0], by_importance=[0])
+    return getattr(question, "totals", nothing)
+
+
+def skip_rate(totals: Totals) -> str | None:
+    if min(totals.answers, totals.skips) < SMALLEST_SHOWN:
+        return None
+    return f"{totals.skips / (totals.answers + totals.skips):.0%}"
+
+
+def is_one_sided(by_slot: Sequence[int]) -> bool:
+    # With exactly ten answers, the flag would tell that the hidden counts are all nought.
+    answers = sum(by_slot)
+    return answers > SMALLEST_SHOWN and 100 * max(by_slot) > ALIKE_PERCENT * answers
+
+
+def importance_spread(totals: Totals) -> list[Share]:
+    if max(totals.by_importance) < SMALLEST_SHOWN:
+        return []
+    return shares([str(label) for label in Importance.labels], totals.by_importance)
+
+
+def in_words(share: Share) -> str:
+    return TOO_FEW.lower() if share.percent is None else f"{share.percent}%"
+
+
+def columns(parts: Sequence[Share]) -> str | None:
+    """A chart small enough for a row of the list."""
+    if not parts:
+        return None
+    tallest = max(part.percent or 0 for part in parts)
+    heights = [max(1, round(CHART_HEIGHT * (part.percent or 0) / tallest)) for part in parts]
+    outline = "".join(
+        f"M{place * COLUMN_STEP} {CHART_HEIGHT}v-{height}h{COLUMN_STEP - 2}v{height}z"
+        for place, height in enumerate(heights)
+    )
+    return format_html(
+        '<svg class="columns" role="img" width="{}" height="{}">'
+        '<title>{}</title><path d="{}"/></svg>',
+        len(parts) * COLUMN_STEP,
+        CHART_HEIGHT,
+        "\n".join(f"{part.label}: {in_words(part)}" for part in parts),
+        outline,
+    )
+
+
+def bars(parts: Sequence[Share]) -> str:
+    """A labelled chart, for the question's own page."""
+    rows = format_html_join(
+        "",
+        '<bdi>{}</bdi><progress max="100" value="{}" aria-hidden="true"></progress><span>{}</span>',
+        ((part.label, part.percent or 0, in_words(part)) for part in parts),
+    )
+    return format_html('<div class="bars">{}</div>', rows) if parts else TOO_FEW

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Case, QuerySet, When
+from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+
+from questions import curating
+from questions.admin.base import CuratorAdmin, links_to
+from questions.models import Proposal
+
+
+class ProposalAdmin(CuratorAdmin):
+    """The queue, waiting ones first. Curators judge the question, never knowing who sent it."""
+
+    list_display = ["text", "choices", "topic", "status"]
+    list_filter = ["status", "topic"]
+    lookups = ("status__exact", "topic__id__exact")
+    search_fields = ["text"]
+    ordering = [Case(When(status=Proposal.Status.WAITING, then=0), default=1).asc(), "pk"]  # type: ignore[list-item]
+    actions = ["accept", "decline"]
+    readonly_fields = ["text", "choices", "topic", "similar_questions", "question"]
+    fields = ["text", "choices", "topic", "similar_questions", "status", "reply", "question"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Proposal]:
+        return Proposal.objects.filter(profile__deleted_at=None).select_related("topic")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    @admin.display(description="Options")
+    def choices(self, proposal: Proposal) -> str:
+        return format_html_join(" · ", "<bdi>{}</bdi>", ((text,) for text in proposal.options))
+
+    def similar_questions(self, proposal: Proposal) -> str:
+        similar = curating.near_duplicates(proposal.text, apart_from=proposal.question_id)
+        return links_to(similar) or "None"
+
+    def save_model(self, request: HttpRequest, obj: Proposal, form: Any, change: bool) -> None:
+        curating.decide(obj)
+        if obj.status == Proposal.Status.ACCEPTED and obj.question:
+            self.message_user(request, format_html("In the bank: {}", links_to([obj.question])))
+
+    def decide_all(self, request: HttpRequest, proposals: QuerySet[Proposal], status: str) -> None:
+        waiting = proposals.filter(status=Proposal.Status.WAITING)
+        for proposal in waiting:
+            proposal.status = status
+            curating.decide(proposal)
+            self.log_change(request, proposal, status.capitalize())
+        self.message_user(request, f"{len(waiting)} {status}.")
+
+    @admin.action(description="Accept as drafts", permissions=["change"])
+    def accept(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
+        self.decide_all(request, proposals, Proposal.Status.ACCEPTED)
+
+    @admin.action(description="Decline", permissions=["change"])
+    def decline(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
+        self.decide_all(request, proposals, Proposal.Status.DECLINED)

@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest
+
+from questions import curating
+from questions.admin.base import CuratorAdmin
+from questions.admin.forms import check_unique
+from questions.edits import WordingField
+from questions.models import Topic
+
+
+class TopicForm(forms.ModelForm[Topic]):
+    class Meta:
+        model = Topic
+        fields = ["name", "sensitive"]
+        field_classes = {"name": WordingField}
+        help_texts = {
+            "sensitive": "Asked only of members who opt in. Members who have already answered "
+            "in it are opted in, so that they can opt out and erase those answers."
+        }
+
+    def clean_name(self) -> str:
+        return check_unique(self, "name")
+
+
+class TopicAdmin(CuratorAdmin):
+    form = TopicForm
+    list_display = ["name", "sensitive", "questions"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Topic]:
+        return Topic.objects.annotate(size=Count("question")).order_by("name")
+
+    @admin.display(ordering="size")
+    def questions(self, topic: Any) -> int:
+        return int(topic.size)
+
+    def save_model(self, request: HttpRequest, obj: Topic, form: Any, change: bool) -> None:
+        if obj.sensitive and "sensitive" in form.changed_data:
+            curating.make_sensitive(obj)
+        else:
+            obj.save()
+
+    def undeletable(self, objs: Any) -> list[str]:
+        topics = Topic.objects.filter(pk__in=[topic.pk for topic in objs])
+        used = topics.filter(Q(question__isnull=False) | Q(proposal__isnull=False)).distinct()
+        return [f"The questions and proposals in {topic}" for topic in used]
