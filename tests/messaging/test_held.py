@@ -1,13 +1,66 @@
+import pytest
+
 from messaging import actions
-from messaging.models import Thread
 from tests import cast
+from tests.messaging.pages import LONG, badge, folders, introduce, say, texts
 
-LONG = "I work on an oil rig and would love to know you better on another app. " * 2
+
+@pytest.fixture
+def pasted(other):
+    """The other member has sent one long text to two people, and varied it a little."""
+    return [
+        actions.send(other, cast.member("Ann"), f"Ann! {LONG}"),
+        actions.send(other, cast.member("Bea"), f"bea, {LONG.upper()}"),
+    ]
 
 
-def test_the_third_copy_is_held(viewer):
-    sent = [actions.send(viewer, cast.member(), LONG) for _ in range(3)]
-    assert [message.held for message in sent] == [False, False, True]
-    assert Thread.objects.count() == 5
-    actions.release(sent[2])
-    assert Thread.objects.filter(unread=1).count() == 3
+def test_the_third_copy_is_held_unseen_until_released(me, them, viewer, other, pasted):
+    held = actions.send(other, viewer, f"Viola: {LONG}")
+    path = held.conversation.get_absolute_url()
+    assert [message.held for message in (*pasted, held)] == [False, False, True]
+    assert (folders(me), badge(me), me.get(path).status_code) == ({}, 0, 404)
+    assert "Waiting for review" in them.get(path).text
+    assert say(them, path, "Hello?").status_code == 403
+
+    actions.release(held)
+    actions.release(held)
+    assert (folders(me), badge(me)) == ({"introductions": [other]}, 1)
+    assert texts(me.get(path)) == [held.text]
+    assert "Waiting for review" not in them.get(path).text
+
+
+def test_a_released_message_reaches_a_page_that_has_polled_past_it(
+    me, them, viewer, other, path, pasted
+):
+    held = actions.send(other, viewer, LONG)
+    assert me.get(f"{path}poll/?after=2").status_code == 204
+    assert "oil rig" not in me.get("/messages/").text
+    say(them, path, "Later")
+    assert texts(me.get(f"{path}poll/?after=2")) == ["Later"]
+    actions.release(held)
+    assert texts(me.get(f"{path}poll/?after=4")) == [LONG]
+
+
+def test_writing_to_someone_whose_introduction_is_held_does_not_show_it(me, viewer, other, pasted):
+    actions.send(other, viewer, LONG)
+    page = me.get(introduce(me, other).url)
+    assert texts(page) == ["Hello"]
+    assert page.context["thread"].state == "waiting"
+
+
+def test_short_copies_and_repeats_to_one_person_are_not_held(viewer, other, path):
+    sent = [actions.send(viewer, cast.member(), "Hello, how is your week?") for _ in range(4)]
+    sent += [actions.send(viewer, other, LONG) for _ in range(4)]
+    assert not any(message.held for message in sent)
+
+
+def test_hiding_a_message_can_be_undone(me, viewer, other):
+    message = actions.send(other, viewer, "Something nasty")
+    path = message.conversation.get_absolute_url()
+    actions.set_hidden(message, True)
+    assert badge(me) == 0
+    for address in ("/messages/?folder=introductions", path, f"{path}poll/"):
+        assert "Removed by a moderator" in me.get(address).text
+        assert "nasty" not in me.get(address).text
+    actions.set_hidden(message, False)
+    assert "Something nasty" in me.get(path).text

@@ -1,0 +1,33 @@
+"""Messaging as a member sees it."""
+
+import re
+
+HTMX = {"HX-Request": "true"}
+LONG = "I work on an oil rig and would love to know you better on another app. " * 2
+
+
+def introduce(client, other, text="Hello", query="", **fields):
+    return client.post(f"{other.get_absolute_url()}write/{query}", {"text": text, **fields})
+
+
+def say(client, path, text, **fields):
+    return client.post(f"{path}send/", {"text": text, **fields}, headers=HTMX)
+
+
+def texts(response):
+    return [message.text for message in response.context["page"]]
+
+
+def folders(client):
+    """The other members in each folder that is not empty."""
+    found = {
+        name: client.get("/messages/", {"folder": name}).context["threads"]
+        for name in ("conversations", "introductions", "archive")
+    }
+    return {name: [one.partner for one in threads] for name, threads in found.items() if threads}
+
+
+def badge(client):
+    """The number on the Messages tab."""
+    found = re.search(r'Messages <span class="count">(\d+)', client.get("/likes/").text)
+    return int(found[1]) if found else 0
