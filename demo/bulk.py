@@ -5,17 +5,17 @@ In one transaction: `add_members`, `add_answers`, then `publish`. After the last
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.core.management import CommandError
-from django.db import connection, transaction
+from django.db import connection, models, transaction
 
 from accounts.actions import CONSENT_VERSION
 from accounts.models import Profile, User
 from matching.members import write_sheets
 from questions import totals
-from questions.models import Answer, OptIn
 
 BATCH = 2000
 ANSWER_COLUMNS = {
@@ -29,6 +29,17 @@ ANSWER_COLUMNS = {
     "answered_at": "timestamptz",
 }
 AnswerRow = tuple[int, int, int, int, int, bool, str, datetime]  # In the order of those columns.
+NEXT_IDS = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
+OPT_IN = """
+    INSERT INTO questions_optin (profile_id, topic_id, created_at)
+    SELECT profile_id, topic_id, min(answered_at)
+    FROM questions_answer
+    JOIN questions_question ON number = question_id
+    JOIN questions_topic topic ON topic.id = topic_id
+    WHERE profile_id = ANY(%s) AND sensitive
+    GROUP BY profile_id, topic_id
+    ON CONFLICT DO NOTHING
+"""
 
 
 def require_local() -> None:
@@ -36,6 +47,26 @@ def require_local() -> None:
         raise CommandError("Made-up members belong on a local site, never in production.")
 
 
+def insert(objects: Sequence[models.Model]) -> None:
+    """Save new objects of one model and give them their ids, far faster than `bulk_create`."""
+    if not objects:
+        return
+    meta = objects[0]._meta
+    fields = [field for field in meta.concrete_fields if not field.generated]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    values_of = attrgetter(*(field.attname for field in fields))
+    with connection.cursor() as cursor:
+        if meta.auto_field:
+            cursor.execute(NEXT_IDS, [meta.db_table, len(objects)])
+            for one, (pk,) in zip(objects, cursor.fetchall(), strict=True):
+                one.pk = pk
+        with cursor.copy(f"COPY {meta.db_table} ({columns}) FROM STDIN") as copy:
+            for one in objects:
+                copy.write_row(values_of(one))
+                one._state.adding, one._state.db = False, connection.alias
+
+
+@transaction.atomic
 def add_members(profiles: Sequence[Profile]) -> None:
     """Save new profiles, each with a user who cannot sign in and whom no mail can reach."""
     require_local()
@@ -44,10 +75,11 @@ def add_members(profiles: Sequence[Profile]) -> None:
         User(email=f"{one.public_id}@example.invalid", password=unusable, date_joined=one.joined_at)
         for one in profiles
     ]
-    for profile, user in zip(profiles, User.objects.bulk_create(users, BATCH), strict=True):
+    insert(users)
+    for profile, user in zip(profiles, users, strict=True):
         profile.user = user
         profile.consent_version = CONSENT_VERSION
-    Profile.objects.bulk_create(profiles, BATCH)
+    insert(profiles)
 
 
 @transaction.atomic
@@ -72,12 +104,8 @@ def publish(ids: Sequence[int]) -> None:
     require_local()
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]
-        sensitive = Answer.objects.filter(profile__in=batch, question__topic__sensitive=True)
-        pairs = sensitive.values_list("profile", "question__topic").distinct()
-        OptIn.objects.bulk_create(
-            [OptIn(profile_id=profile, topic_id=topic) for profile, topic in pairs],
-            ignore_conflicts=True,
-        )
+        with connection.cursor() as cursor:
+            cursor.execute(OPT_IN, [list(batch)])
         write_sheets(batch)
 
 

@@ -50,22 +50,23 @@ def areas() -> list[Area]:
     labels = {label: culture for culture in cultures for label in culture["cities"]}
     named = Place.objects.filter(name__in=[label.split(", ")[0] for label in labels])
     cities = {f"{one.name}, {one.country}": one for one in named.order_by("population")}
-    return [
-        area_around(cities[label], culture["cities"][label], culture)
-        for label, culture in labels.items()
-        if label in cities
-    ]
+    found = []
+    for label, culture in labels.items():
+        if label in cities:
+            towns = towns_around(cities[label])
+            sizes = list(accumulate(town.population for town in towns))
+            found.append(Area(culture["cities"][label], culture, towns, sizes))
+    return found
 
 
-def area_around(centre: Place, share: float, culture: dict[str, Any]) -> Area:
+def towns_around(centre: Place) -> list[Place]:
     east = AREA_DEGREES / math.cos(math.radians(centre.latitude))
     near = Place.objects.filter(
         country=centre.country,
         latitude__range=(centre.latitude - AREA_DEGREES, centre.latitude + AREA_DEGREES),
         longitude__range=(centre.longitude - east, centre.longitude + east),
     )
-    towns = list(near.order_by("pk"))
-    return Area(share, culture, towns, list(accumulate(town.population for town in towns)))
+    return list(near.order_by("pk"))
 
 
 class People:

@@ -6,10 +6,9 @@ from random import Random
 from django.core.management import CommandError
 from django.db import transaction
 
-from accounts.models import Essays, Profile
+from accounts.models import Profile
 from demo import answering, bulk, essays, people
 from demo.people import Person
-from questions.models import Skip
 
 BATCH = 500
 WORDLESS_SHARE = 0.05
@@ -46,10 +45,12 @@ class Seeder:
         """Give saved members so many answers, and essays written with so much effort."""
         answered = list(self.answering.of(batch, counts))
         bulk.add_answers(row for each in answered for row in each.rows)
-        Skip.objects.bulk_create(skip for each in answered for skip in each.skips)
-        Essays.objects.bulk_create(
-            essays.write(self.random, person, each.remarks, effort=effort)
-            for person, each, effort in zip(batch, answered, efforts, strict=True)
-            if effort
+        bulk.insert([skip for each in answered for skip in each.skips])
+        bulk.insert(
+            [
+                essays.write(self.random, person, each.remarks, effort=effort)
+                for person, each, effort in zip(batch, answered, efforts, strict=True)
+                if effort
+            ]
         )
         bulk.publish([person.profile.pk for person in batch])

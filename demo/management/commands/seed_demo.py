@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 from tqdm import tqdm
 
-from demo import bulk, sign_ins
+from demo import bulk, sign_ins, stories
 from demo.seeding import Seeder
 
 MOST_MEMBERS = 1_000_000
@@ -31,6 +31,6 @@ class Command(BaseCommand):
                 progress.update(added)
         if not sign_ins.taken():
             with transaction.atomic():
-                sign_ins.create(seeder, password)
+                stories.tell(*sign_ins.create(seeder, password))
         bulk.settle()
         self.stdout.write(f"Demo members added: {members:,}.")
