@@ -5,9 +5,11 @@ from typing import Any
 
 from django import forms
 from django.urls import reverse_lazy
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts import ages, places, units
+from accounts.actions import CONSENT_VERSION
 from accounts.choices import GENDERS_SOUGHT, Gender
 from accounts.fields import Form, LineField
 from accounts.models import Place, Profile
@@ -59,6 +61,10 @@ class TownForm(Form):
 
 
 class PreferencesForm(TownForm):
+    consent = forms.BooleanField(
+        label=_("I agree to this"),
+        error_messages={"required": _("We can’t match you without this. Nothing has been saved.")},
+    )
     seeks = forms.TypedMultipleChoiceField(
         label=_("I would like to meet"),
         choices=list(GENDERS_SOUGHT.items()),
@@ -81,6 +87,8 @@ class PreferencesForm(TownForm):
             initial["town"], self.current = profile.place.label, profile.place
             distances = units.distance_choices(profile.units, profile.distance_km)
         super().__init__(data, initial=initial)
+        if profile and profile.consent_version == CONSENT_VERSION:
+            del self.fields["consent"]
         self.fields["distance_km"].choices = [("", _("Anywhere")), *distances]  # type: ignore[attr-defined]
 
     def clean_seeks(self) -> list[int]:
@@ -88,6 +96,8 @@ class PreferencesForm(TownForm):
 
     def clean(self) -> dict[str, Any]:
         data = super().clean()
+        if data.pop("consent", False):
+            data |= {"consent_version": CONSENT_VERSION, "consented_at": timezone.now()}
         if data.get("age_min", ages.YOUNGEST) > data.get("age_max", ages.OLDEST):
             self.add_error("age_max", _("This must be at least the age you start from."))
         return data
@@ -106,10 +116,6 @@ class WelcomeForm(PreferencesForm):
         coerce=int,
         widget=forms.RadioSelect,
         help_text=_("You can change this, and describe it in your own words, at any time."),
-    )
-    consent = forms.BooleanField(
-        label=_("I agree to this"),
-        error_messages={"required": _("We can’t match you without this. Nothing has been saved.")},
     )
 
     def clean_birth_date(self) -> date:

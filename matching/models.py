@@ -28,6 +28,12 @@ class Search(models.Model):
     answers = models.JSONField(default=dict)  # Question number: the slots to keep.
 
 
+class RankingQuerySet(models.QuerySet["Ranking"]):
+    def forget(self) -> None:
+        """Drop the entries. The next visit makes them afresh."""
+        self.update(entries=b"", built_at=None, built_for="")
+
+
 class Ranking(models.Model):
     """A member's cached list, and whether a newer one is owed."""
 
@@ -40,6 +46,8 @@ class Ranking(models.Model):
     built_at = models.DateTimeField(null=True)
     built_for = models.TextField(default="")  # The search and preferences, from Wishes.stamp.
     entries = models.BinaryField(default=b"")
+
+    objects = RankingQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index("owed_since", condition=Q(owed_since__isnull=False), name="owed")]

@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from privacy import views
+
+urlpatterns = [
+    path("privacy/", views.page, {"template": "pages/privacy.html"}, name="privacy"),
+    path("terms/", views.page, {"template": "pages/terms.html"}, name="terms"),
+    path("settings/", views.overview, name="settings"),
+    path("settings/pause/", views.pause, name="pause"),
+    path("settings/withdraw/", views.withdraw, name="withdraw_consent"),
+    path("settings/export/", views.export, name="export"),
+    path("settings/export/<slug:key>/", views.download, name="download_export"),
+    path("settings/delete/", views.delete, name="delete_account"),
+]

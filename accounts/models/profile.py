@@ -33,7 +33,7 @@ class ProfileQuerySet(models.QuerySet["Profile"]):
         return self.filter(standing=Profile.Standing.GOOD, deleted_at=None)
 
     def listed(self) -> "ProfileQuerySet":
-        return self.present().filter(paused=False, dormant=False)
+        return self.present().filter(paused=False, dormant=False, consent_version__gt=0)
 
     def unblocked_with(self, viewer: "Profile") -> "ProfileQuerySet":
         return self.exclude(pk__in=Block.ids_hidden_from(viewer))
@@ -43,7 +43,7 @@ class ProfileQuerySet(models.QuerySet["Profile"]):
         return self.present().unblocked_with(viewer)
 
     def listed_for(self, viewer: "Profile") -> "ProfileQuerySet":
-        """Those visible to the viewer who are neither paused nor long inactive."""
+        """Those visible to the viewer who have not paused, withdrawn or been long inactive."""
         return self.listed().unblocked_with(viewer)
 
 
@@ -76,7 +76,7 @@ class Profile(models.Model):
     place = models.ForeignKey(Place, models.PROTECT, related_name="+")
 
     # Preferences. They hold both ways and are never shown to others.
-    consent_version = models.PositiveSmallIntegerField()
+    consent_version = models.PositiveSmallIntegerField()  # 0: withdrawn, and `seeks` is empty.
     consented_at = models.DateTimeField(default=timezone.now)
     seeks = ArrayField(models.PositiveSmallIntegerField(choices=choices.Gender))
     age_min = models.PositiveSmallIntegerField(default=ages.YOUNGEST)

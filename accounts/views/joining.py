@@ -28,7 +28,6 @@ def welcome(request: MemberRequest) -> HttpResponse:
         return redirect("questions")
     form = WelcomeForm(request.POST or None)
     if form.is_valid():
-        del form.cleaned_data["consent"]
         actions.join(request.user, **form.cleaned_data)
         return redirect("questions")
     return render(request, "accounts/welcome.html", {"form": form})

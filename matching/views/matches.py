@@ -42,7 +42,7 @@ def chips_of(wishes: Wishes) -> list[tuple[str | int, str]]:
 
 
 def can_widen(viewer: Profile) -> bool:
-    return (viewer.age_min, viewer.age_max, viewer.distance_km) != (
+    return bool(viewer.seeks) and (viewer.age_min, viewer.age_max, viewer.distance_km) != (
         ages.YOUNGEST,
         ages.OLDEST,
         None,

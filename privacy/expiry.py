@@ -1,0 +1,52 @@
+"""What the site stops keeping as time passes."""
+
+from datetime import timedelta
+
+from allauth.usersessions.models import UserSession
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.utils import timezone
+
+from accounts import ages
+from accounts.models import Profile, ProfileOpen, User
+from matching import members
+from matching.models import Ranking
+from messaging.models import Message
+from privacy.models import MESSAGES_KEPT_FOR, Departure
+
+UNVERIFIED_KEPT_FOR = timedelta(days=7)
+RANKING_KEPT_FOR = timedelta(days=1)  # It holds others' ids and scores, even after they leave.
+DORMANT_BATCH = 5000
+
+
+@transaction.atomic
+def unlist_inactive() -> None:
+    """Their next visit lists them again. Demo and sample members never visit, and stay."""
+    last_day = ages.today() - timedelta(days=settings.INACTIVE_DAYS)
+    idle = Profile.objects.filter(kind=Profile.Kind.MEMBER, dormant=False, active_on__lt=last_day)
+    ids = list(idle.values_list("pk", flat=True)[:DORMANT_BATCH])
+    idle.filter(pk__any=ids).update(dormant=True)
+    members.write_sheets(ids)
+
+
+@transaction.atomic
+def erase_messages_of_those_who_left() -> None:
+    due = Departure.objects.filter(left_at__lte=timezone.now() - MESSAGES_KEPT_FOR)
+    Message.objects.filter(conversation__in=due.values("pk"), sender=None).delete()
+    due.delete()
+
+
+def erase_traces() -> None:
+    now = timezone.now()
+    Ranking.objects.filter(built_at__lt=now - RANKING_KEPT_FOR).forget()
+    ProfileOpen.objects.filter(day__lt=ages.today()).delete()
+    Session.objects.filter(expire_date__lt=now).delete()
+    UserSession.objects.exclude(session_key__in=Session.objects.values("pk")).delete()
+    strangers = User.objects.filter(profile=None, is_staff=False, last_login=None)
+    strangers.filter(date_joined__lt=now - UNVERIFIED_KEPT_FOR).exclude(
+        emailaddress__verified=True
+    ).delete()
+    # Django's database cache, which holds the sign-in limits, drops old rows only when it is full.
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM cache WHERE expires < %s", [now])

@@ -1,0 +1,157 @@
+"""What becomes of every table when a member exports or leaves. A test fails on any left out."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from allauth.usersessions.models import UserSession
+from django.db.models import F, OuterRef, QuerySet, Subquery
+
+from accounts.choices import Gender
+from accounts.models import Block, Essays, Profile, User
+from likes.models import Like, Pass
+from matching.models import Search
+from messaging.models import Message, MessageSettings
+from moderation.models import Decision, Report
+from questions.models import OptIn, Proposal, Skip
+
+Rows = Iterable[dict[str, Any]]
+
+
+def columns(rows: QuerySet[Any], *left_out: str) -> Rows:
+    """Every column but references and these, so that a new field is exported by default."""
+    names = [field.name for field in rows.model._meta.fields if not field.is_relation]
+    return rows.values(*(name for name in names if name not in {"id", *left_out}))
+
+
+def profile_of(member: Profile) -> Rows:
+    for row in columns(Profile.objects.filter(pk=member.pk)):
+        seeks = [Gender(one).label for one in member.seeks]
+        yield row | {
+            "town": member.place.label,
+            "gender": member.get_gender_display(),
+            "seeks": seeks,
+        }
+
+
+def answers_of(member: Profile) -> Rows:
+    answers = member.answers.select_related("question").prefetch_related("question__options")
+    for answer in answers.order_by("answered_at"):
+        yield {
+            "question": answer.question.text,
+            "answer": answer.chosen_option.text,
+            "accepts": [option.text for option in answer.accepted_options],
+            "importance": answer.get_importance_display(),
+            "private": answer.private,
+            "explanation": answer.explanation,
+            "answered_at": answer.answered_at,
+        }
+
+
+def verdicts(rows: QuerySet[Any], member: Profile) -> Rows:
+    """Only on those still visible: an export must not tell a block from a deletion."""
+    given = rows.filter(giver=member, receiver__in=Profile.objects.visible_to(member))
+    return given.values("created_at", person=F("receiver__public_id"))
+
+
+def messages_of(member: Profile) -> Rows:
+    others = Profile.objects.visible_to(member).filter(
+        pk__in=[OuterRef("conversation__starter"), OuterRef("conversation__recipient")]
+    )
+    sent = Message.objects.filter(sender=member).order_by("conversation", "position")
+    return sent.values(
+        "created_at",
+        "text",
+        thread=F("conversation__public_id"),
+        to=Subquery(others.exclude(pk=member.pk).values("public_id")),
+    )
+
+
+# Each is in the export under its name, and erased with the account unless it is also in KEPT.
+EXPORTED: dict[str, tuple[str, Callable[[Profile], Rows]]] = {
+    "accounts.User": ("account", lambda m: columns(User.objects.filter(profile=m), "password")),
+    "account.EmailAddress": (
+        "addresses",
+        lambda m: columns(EmailAddress.objects.filter(user=m.user)),
+    ),
+    "usersessions.UserSession": (
+        "logins",
+        lambda m: columns(UserSession.objects.filter(user=m.user), "session_key", "data"),
+    ),
+    "accounts.Profile": ("profile", profile_of),
+    "accounts.Essays": ("essays", lambda m: columns(Essays.objects.filter(profile=m), "words")),
+    "accounts.Photo": ("photos", lambda m: m.photos.ready().values("key", "caption")),
+    "accounts.Block": ("blocks", lambda m: Block.objects.filter(blocker=m).values("created_at")),
+    "questions.Answer": ("answers", answers_of),
+    "questions.Skip": (
+        "skipped_questions",
+        lambda m: Skip.objects.filter(profile=m).values("skipped_at", text=F("question__text")),
+    ),
+    "questions.OptIn": (
+        "sensitive_topics",
+        lambda m: OptIn.objects.filter(profile=m).values("created_at", name=F("topic__name")),
+    ),
+    "questions.Proposal": ("proposals", lambda m: columns(Proposal.objects.filter(profile=m))),
+    "matching.Search": ("search", lambda m: columns(Search.objects.filter(profile=m))),
+    "likes.Like": ("likes", lambda m: verdicts(Like.objects.all(), m)),
+    "likes.Pass": ("passes", lambda m: verdicts(Pass.objects.all(), m)),
+    "messaging.Message": ("messages_sent", messages_of),
+    "messaging.MessageSettings": (
+        "message_settings",
+        lambda m: columns(MessageSettings.objects.filter(profile=m), "token"),
+    ),
+    "moderation.Report": (
+        "reports_made",
+        lambda m: columns(Report.objects.filter(reporter=m), "source"),
+    ),
+    "moderation.Decision": ("decisions", lambda m: columns(Decision.objects.told_to(m))),
+}
+
+# Secrets, or worked out from what is exported.
+ERASED = {
+    "account.EmailConfirmation",
+    "accounts.OutgoingMail",
+    "accounts.ProfileOpen",
+    "accounts.Usage",
+    "accounts.User_groups",
+    "accounts.User_user_permissions",
+    "admin.LogEntry",
+    "matching.Ranking",
+    "matching.Sheet",
+    "messaging.Quote",
+    "messaging.Thread",
+    "mfa.Authenticator",
+    "moderation.Unread",
+    "privacy.Export",
+    "sessions.Session",
+}
+
+OPEN_CASE = "Deleting an account does not close a case. Its words go once the case is decided."
+KEPT = {
+    "accounts.BannedAddress": "A keyed hash that expires, so that a banned member cannot rejoin.",
+    "messaging.Conversation": "The other member's, with no trace of who left.",
+    "messaging.Message": "For 30 days, so that the other member can still report them.",
+    "moderation.Case": OPEN_CASE,
+    "moderation.Decision": OPEN_CASE,
+    "moderation.Evidence": OPEN_CASE,
+    "moderation.Report": OPEN_CASE,
+    "moderation.Viewing": "The record of which moderator opened which case.",
+    "privacy.Departure": "The date from which those 30 days run.",
+}
+
+NOT_PERSONAL = {
+    "accounts.Place",
+    "accounts.PlaceName",
+    "auth.Group",
+    "auth.Group_permissions",
+    "auth.Permission",
+    "contenttypes.ContentType",
+    "operations.FunnelCount",
+    "operations.Invitation",
+    "operations.Status",
+    "questions.Option",
+    "questions.Question",
+    "questions.ShippedKey",
+    "questions.Topic",
+    "questions.Totals",
+}

@@ -1,0 +1,63 @@
+"""Withdrawing consent, and deleting an account: hidden at once, then purged by a worker."""
+
+from allauth.account.models import EmailAddress
+from allauth.usersessions.models import UserSession
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import photos
+from accounts.actions import update_profile
+from accounts.limits import Refused
+from accounts.models import OutgoingMail, Profile, User
+from accounts.queue import enqueue
+from matching import members
+from matching.models import Ranking
+from messaging.models import Conversation
+from moderation import retention
+from privacy import exports
+from privacy.models import Departure
+
+
+@transaction.atomic
+def withdraw_consent(member: Profile) -> None:
+    """Erase whom they seek, and the cached list that would give it away."""
+    update_profile(member, seeks=[], consent_version=0)
+    Ranking.objects.filter(pk=member.pk).forget()
+
+
+@transaction.atomic
+def delete_account(user: User) -> None:
+    if user.is_staff:
+        raise Refused(_("This is a staff account. Ask an administrator to remove its role first."))
+    for login in UserSession.objects.filter(user=user):
+        login.end()
+    addresses = EmailAddress.objects.filter(user=user).values("email")
+    OutgoingMail.objects.filter(to__in=addresses).delete()
+    if member := Profile.objects.filter(user=user).first():
+        User.objects.filter(pk=user.pk).update(is_active=False)
+        update_profile(member, deleted_at=timezone.now())
+        enqueue("privacy.tasks.purge", member.pk)
+    else:
+        user.delete()
+
+
+def purge(profile_id: int) -> None:
+    with transaction.atomic():
+        deleted = Profile.objects.filter(pk=profile_id, deleted_at__isnull=False)
+        member = deleted.select_for_update().first()
+        if member is None:
+            return
+        retention.forget(member)
+        photos.delete_all_photos(member)
+        theirs = Conversation.objects.filter(Q(starter=member) | Q(recipient=member))
+        ids = list(theirs.values_list("pk", flat=True))
+        member.user.delete()
+        members.write_sheets([profile_id])
+
+        # With nobody left who could report it, a conversation goes at once.
+        Conversation.objects.filter(pk__any=ids, threads=None).delete()
+        remaining = Conversation.objects.filter(pk__any=ids)
+        Departure.objects.bulk_create(Departure(conversation=one) for one in remaining)
+    exports.delete_expired()

@@ -1,0 +1,49 @@
+from datetime import datetime, timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Profile
+from accounts.models.profile import random_id
+from messaging.models import Conversation
+
+EXPORT_KEPT_FOR = timedelta(days=2)
+MESSAGES_KEPT_FOR = timedelta(days=30)
+
+
+class ExportQuerySet(models.QuerySet["Export"]):
+    def current(self) -> "ExportQuerySet":
+        return self.filter(profile__isnull=False, created_at__gt=timezone.now() - EXPORT_KEPT_FOR)
+
+
+class Export(models.Model):
+    """A member's ZIP. The row outlives its file, so that no file is ever forgotten."""
+
+    MOST_ATTEMPTS = 5
+
+    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    key = models.CharField(max_length=16, unique=True, default=random_id)
+    created_at = models.DateTimeField(default=timezone.now)
+    ready = models.BooleanField(default=False)
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    objects = ExportQuerySet.as_manager()
+
+    @property
+    def file_name(self) -> str:
+        return f"exports/{self.key}.zip"
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.created_at + EXPORT_KEPT_FOR
+
+    @property
+    def failed(self) -> bool:
+        return not self.ready and self.attempts >= self.MOST_ATTEMPTS
+
+
+class Departure(models.Model):
+    """One side of this conversation has left. Their messages stay a while, to be reportable."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
+    left_at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -1,0 +1,92 @@
+from allauth.account.decorators import reauthentication_required
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts.access import MemberRequest, any_account
+from accounts.actions import update_profile
+from moderation.models import ADDRESS_HELD_FOR, EVIDENCE_KEPT_FOR
+from privacy import exports, leaving
+from privacy.expiry import UNVERIFIED_KEPT_FOR
+from privacy.models import EXPORT_KEPT_FOR, MESSAGES_KEPT_FOR, Export
+
+# The pages state each period from the constant that enforces it.
+DAYS = {
+    "export_days": EXPORT_KEPT_FOR.days,
+    "message_days": MESSAGES_KEPT_FOR.days,
+    "evidence_days": EVIDENCE_KEPT_FOR.days,
+    "ban_days": ADDRESS_HELD_FOR.days,
+    "unverified_days": UNVERIFIED_KEPT_FOR.days,
+    "inactive_days": settings.INACTIVE_DAYS,
+}
+
+
+@login_not_required
+def page(request: HttpRequest, template: str) -> HttpResponse:
+    return render(request, template, DAYS)
+
+
+@any_account
+def overview(request: MemberRequest) -> HttpResponse:
+    return render(request, "privacy/settings.html", DAYS)
+
+
+@require_POST
+def pause(request: MemberRequest) -> HttpResponse:
+    paused = "resume" not in request.POST
+    update_profile(request.profile, paused=paused)
+    messages.success(
+        request,
+        _("You are out of everyone’s lists.") if paused else _("You are back in the lists."),
+    )
+    return redirect("settings")
+
+
+@any_account
+@require_POST
+def withdraw(request: MemberRequest) -> HttpResponse:
+    if request.profile:
+        leaving.withdraw_consent(request.profile)
+        messages.success(request, _("We have erased whom you seek, and stopped matching you."))
+    return redirect("settings")
+
+
+@any_account
+@reauthentication_required
+def export(request: MemberRequest) -> HttpResponse:
+    if request.profile is None:
+        return redirect("settings")
+    if request.method == "POST":
+        exports.request(request.profile)
+        return redirect("export")
+    latest = Export.objects.current().filter(profile=request.profile).first()
+    fragment = "#export" if request.htmx else ""
+    return render(request, "privacy/export.html" + fragment, DAYS | {"export": latest})
+
+
+@any_account
+@reauthentication_required
+def download(request: MemberRequest, key: str) -> FileResponse:
+    found = get_object_or_404(
+        Export.objects.current(), profile=request.profile, key=key, ready=True
+    )
+    return FileResponse(
+        default_storage.open(found.file_name), as_attachment=True, filename="my-data.zip"
+    )
+
+
+@any_account
+@reauthentication_required
+def delete(request: MemberRequest) -> HttpResponse:
+    if request.method != "POST" or "sure" not in request.POST:
+        return render(request, "privacy/delete.html", DAYS)
+    leaving.delete_account(request.user)
+    logout(request)
+    messages.success(request, _("Your account is deleted. Take care."))
+    return redirect("home")
