@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 from django import forms
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from accounts import units
@@ -35,7 +36,7 @@ def detail_field(name: str) -> forms.Field:
     common = {"label": stored.verbose_name, "required": False}
     if isinstance(stored, ArrayField):
         return SeveralField(choices=options, **common)
-    return forms.ChoiceField(choices=[UNSAID, *options], **common)
+    return forms.ChoiceField(choices=[UNSAID, *options], widget=QuickSelect, **common)
 
 
 class SeveralField(forms.MultipleChoiceField):
@@ -45,13 +46,16 @@ class SeveralField(forms.MultipleChoiceField):
         return list(dict.fromkeys(super().to_python(value) or []))
 
 
-class TimeZoneSelect(forms.Select):
-    """Django renders a template for each option, which for 500 of them is most of a page's time."""
+class QuickSelect(forms.Select):
+    """Django renders a template for each option, and this form has some 700 of them."""
 
-    template_name = "accounts/time_zones.html"
+    template_name = "accounts/select.html"
 
     def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
-        return {"name": name, "chosen": value, "attrs": attrs, "zones": self.choices}
+        chosen = self.format_value(value)
+        rows = ((key, " selected" * (str(key) in chosen), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return forms.Widget.get_context(self, name, value, attrs) | {"options": options}
 
 
 @cache
@@ -79,13 +83,14 @@ class ProfileForm(Form):
             choices=[UNSAID, *units.height_choices(profile.units, profile.height_cm)],
             coerce=int,
             empty_value=None,
+            widget=QuickSelect,
             required=False,
         )
         self.fields["units"] = forms.ChoiceField(
             label=_("Distances in"), choices=Profile.Units.choices
         )
         self.fields["time_zone"] = forms.ChoiceField(
-            label=_("Time zone"), choices=time_zones(), widget=TimeZoneSelect
+            label=_("Time zone"), choices=time_zones(), widget=QuickSelect
         )
         essays = getattr(profile, "essays", None) or Essays()
         self.initial = {

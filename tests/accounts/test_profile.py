@@ -48,9 +48,10 @@ def test_every_declared_detail_can_be_given_and_taken_back(me, viewer):
 
 
 def test_the_form_starts_from_what_is_saved(me):
-    save(me, days="Slowly", pets=["cat"], time_zone="America/New_York")
+    save(me, days="Slowly", pets=["cat"], height_cm=173, time_zone="America/New_York")
     page = me.get("/profile/").text
     assert "Slowly</textarea>" in page
+    assert '<option value="173" selected>' in page
     assert 'value="cat" id="id_pets_1" checked' in page
     assert '<option value="America/New_York" selected>America/New York' in page
 
