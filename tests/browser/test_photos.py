@@ -7,15 +7,20 @@ from tests import cast, pictures
 from tests.browser.checks import assert_accessible
 
 
-def chosen(name, content):
-    return {"name": name, "mimeType": "image/jpeg", "buffer": content}
+@pytest.fixture
+def chosen(tmp_path):
+    def write(name, content):
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    return write
 
 
 def keys_of(profile):
     return list(profile.photos.values_list("key", flat=True))
 
 
-def test_uploading_captioning_moving_and_deleting_with_a_real_worker(start_worker, visit, viewer):
+def test_uploading_captioning_moving_and_deleting(start_worker, visit, viewer, chosen):
     start_worker("default")
     first = pictures.ready_photo(viewer)
     page = visit(viewer, "/profile/photos/")
@@ -51,7 +56,7 @@ def test_uploading_captioning_moving_and_deleting_with_a_real_worker(start_worke
     assert keys_of(viewer)[1] == first.key
 
 
-def test_photos_can_be_added_and_moved_without_javascript(visit, viewer):
+def test_photos_can_be_added_and_moved_without_javascript(visit, viewer, chosen):
     first = pictures.ready_photo(viewer)
     page = visit(viewer, "/profile/photos/", java_script_enabled=False)
     page.get_by_label("Add a photo").set_input_files(chosen("a.jpg", pictures.plain().getvalue()))
