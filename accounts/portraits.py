@@ -47,7 +47,7 @@ def portrait(seed: str) -> SafeString:
     sky, sun, shoulders, face, hair = pick.choice(PALETTES)
     behind, over = pick.choice(HAIR)
     head = (
-        f"translate({pick.randint(47, 53)} {pick.randint(46, 49)}) rotate({pick.randint(-12, 12)})"
+        f"translate({pick.randint(47, 53)} {pick.randint(49, 52)}) rotate({pick.randint(-12, 12)})"
     )
     return mark_safe(
         '<svg class="picture" viewBox="0 0 100 100" preserveAspectRatio="xMidYMid slice"'

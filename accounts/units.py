@@ -12,8 +12,8 @@ HEIGHTS_CM = range(100, 231)
 
 def distance_text(km: float, units: str) -> str:
     if units == Profile.Units.MILES:
-        return _("%d mi") % max(round(km / KM_PER_MILE), 1)
-    return _("%d km") % max(round(km), 1)
+        return _("{:,} mi").format(max(round(km / KM_PER_MILE), 1))
+    return _("{:,} km").format(max(round(km), 1))
 
 
 def distance_choices(units: str, current_km: int | None = None) -> list[tuple[int, str]]:

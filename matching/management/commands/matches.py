@@ -9,7 +9,7 @@ from django.db.models import Q
 from accounts.models import Profile
 from matching import rankings
 from matching.listing import places_listed
-from matching.scoring import Score
+from matching.scoring import Score, satisfaction
 from questions.cells import as_text
 
 WAIT_SECONDS = 60
@@ -40,6 +40,12 @@ class Command(BaseCommand):
         writer.writerow(["member", "match", "fits_you", "you_fit", "in_common"])
         for pk, *numbers in rows:
             score = Score(*numbers)
-            parts = (score.match, score.fits_you, score.you_fit)
-            percents = ["" if part is None else f"{100 * part:.4f}" for part in parts]
-            writer.writerow([as_text(names[pk]), *percents, score.in_common])
+            writer.writerow([as_text(names[pk]), *percents(score), score.in_common])
+
+
+def percents(score: Score) -> list[str]:
+    if score.match is None:
+        return ["", "", ""]
+    # Divided last, so that a value exactly between two roundings stays exactly there.
+    sides = (satisfaction(*score[1:3]), satisfaction(*score[3:5]))
+    return [f"{100 * part / whole:.4f}" for part, whole in [(score.match, 1), *sides]]
