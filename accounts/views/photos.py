@@ -6,7 +6,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import get_conditional_response
 from django.utils.translation import gettext as _
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts import images, photos
@@ -15,8 +14,6 @@ from accounts.fields import whole_number
 from accounts.limits import Refused
 from accounts.models import Photo
 from accounts.profile_forms import CaptionsForm
-
-FORM_OVERHEAD_BYTES = 2**14
 
 
 def arrange(request: MemberRequest) -> HttpResponse:
@@ -37,27 +34,17 @@ def arrange(request: MemberRequest) -> HttpResponse:
     return redirect("photos")
 
 
-# The CSRF check reads the whole body to disk, so here it comes after the check of its length.
-@csrf_exempt
 @require_POST
 def upload(request: MemberRequest) -> HttpResponse:
-    length = whole_number(request.META.get("CONTENT_LENGTH")) or 0
+    files = request.FILES.getlist("photo")
     try:
-        if length > images.MOST_BYTES + FORM_OVERHEAD_BYTES:
-            raise images.TooBig
-        return _receive(request)
+        if len(files) != 1:
+            raise images.BadImage(_("Choose one photo to upload."))
+        photos.upload_photo(request.profile, files[0])
     except Refused as refusal:
         if request.htmx:
             raise
         return _page(request, refusal=refusal)
-
-
-@csrf_protect
-def _receive(request: MemberRequest) -> HttpResponse:
-    files = request.FILES.getlist("photo")
-    if len(files) != 1:
-        raise images.BadImage(_("Choose one photo to upload."))
-    photos.upload_photo(request.profile, files[0])
     return HttpResponse(status=204) if request.htmx else redirect("photos")
 
 

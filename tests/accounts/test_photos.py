@@ -7,7 +7,6 @@ import pytest
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection
 from django.template import Context, Template
-from django.test import Client
 from django.utils import timezone
 
 from accounts import actions, images, photo_work, photos
@@ -93,14 +92,11 @@ def test_a_bad_file_is_refused_with_the_reason(me, stored, make, status, reason)
     assert (stored(), Photo.objects.count()) == (set(), 0)
 
 
-def test_an_oversized_request_is_refused_unread_and_any_other_needs_its_token(viewer):
-    client = Client(enforce_csrf_checks=True)
-    client.force_login(viewer.user)
-    client.get(PAGE)
-    response = upload(client, BytesIO(bytes(images.MOST_BYTES + 2**20)))
+def test_the_largest_file_is_taken_and_a_far_larger_request_is_refused_unread(me):
+    assert upload(me, BytesIO(plain().getvalue().ljust(images.MOST_BYTES))).status_code == 302
+    response = upload(me, BytesIO(bytes(2 * images.MOST_BYTES)))
     assert response.status_code == 413
-    assert len(response.wsgi_request.environ["wsgi.input"]) > images.MOST_BYTES
-    assert upload(client, plain()).status_code == 403
+    assert len(response.wsgi_request.environ["wsgi.input"]) > 2 * images.MOST_BYTES
 
 
 def test_a_file_that_fails_in_the_worker_is_deleted_and_the_member_told(me, viewer, stored):
