@@ -36,6 +36,9 @@ def main() -> None:
                 execute_from_command_line(sys.argv)
             except ImproperlyConfigured as error:
                 sys.exit(str(error))
+            except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                sys.exit(1)
 
 
 if __name__ == "__main__":

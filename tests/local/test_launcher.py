@@ -84,3 +84,10 @@ def test_the_site_runs_shows_mail_replaces_a_dead_worker_and_stops_whole(home, s
         launcher.terminate()
         assert launcher.wait() == 0
     assert survivors(children) == []
+
+
+def test_a_command_whose_reader_has_left_ends_quietly():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*MANAGE, "diffsettings", "--all"], **pipes) as command:
+        command.stdout.close()
+        assert command.stderr.read() == b""
