@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from accounts.models import OutgoingMail
+from accounts.models import OutgoingMail, Photo
 from matching.models import Ranking
 from matching.rankings import MOST_ATTEMPTS
 from operations.models import Status
@@ -63,6 +63,7 @@ def owed() -> list[Backlog]:
     return [
         _backlog("rankings", _("Rankings"), rankings, "owed_since"),
         _backlog("stuck_rankings", _("Rankings that keep failing"), stuck, "owed_since"),
+        _backlog("photos", _("Photos"), Photo.objects.filter(due_at__isnull=False), "due_at"),
         _backlog("mail", _("Account mail"), OutgoingMail.objects.all(), "created_at"),
     ]
 
