@@ -78,6 +78,7 @@ def introduce(request: MemberRequest, public_id: str) -> HttpResponse:
         "form": form,
         "quote": quoting.quote_from(viewer, other, request.GET),
         "openers": openers,
+        "invited": rules.is_invited(viewer, other),
         "refusal": "" if welcome else rules.NOT_WELCOME,
     }
     return render(request, "messaging/introduce.html", context, status=status)

@@ -52,6 +52,7 @@ def likes(request: MemberRequest) -> HttpResponse:
         "page": page,
         "cards": cards_for(viewer, scores_with(viewer, list(page))),
         "passed": tab == "passed",
+        "likes_me": tab in {"received", "mutual"},
     }
     return render(request, "messaging/likes.html", context)
 

@@ -13,6 +13,12 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (document.hidden && event.detail.elt.hasAttribute("data-poll")) event.preventDefault();
 });
 
+const menu = document.querySelector(".menu");
+if (menu) {
+  document.addEventListener("click", (event) => (menu.open &&= menu.contains(event.target)));
+  document.addEventListener("keydown", (event) => (menu.open &&= event.key !== "Escape"));
+}
+
 function ask(url, options) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   return fetch(url, { headers: { "HX-Request": "true" }, signal, ...options });

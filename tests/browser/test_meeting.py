@@ -33,6 +33,7 @@ def test_from_a_like_to_a_live_conversation_and_a_block(visit, viewer, other):
     expect(hers.get_by_text("You can write again once they reply")).to_be_visible()
 
     expect(his.get_by_text("How many hives?")).to_be_visible()
+    expect(his.get_by_role("link", name="Messages 1 unread")).to_be_visible()
     assert_accessible(his)
     his.get_by_text("How many hives?").click()
     expect(his.locator(".bubble .quote")).to_contain_text("I keep bees.")

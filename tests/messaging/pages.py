@@ -29,5 +29,4 @@ def folders(client):
 
 def badge(client):
     """The number on the Messages tab."""
-    found = re.search(r'Messages <span class="count">(\d+)', client.get("/likes/").text)
-    return int(found[1]) if found else 0
+    return int(re.search(r'id="unread"[^>]*>(\d+)', client.get("/likes/").text)[1])

@@ -140,8 +140,9 @@ def test_blocked_barred_and_deleted_look_the_same(me, viewer, other, path):
     assert [status for status, _ in closed] == [200, 200, 200, 200, 204, 403]
     assert "Closed conversation" in closed[0][1]
     assert f"{path}report/" in closed[2][1]
-    for trace in ("Otto", other.public_id, "Hello yourself", 'class="count"'):
+    for trace in ("Otto", other.public_id, "Hello yourself"):
         assert trace not in str(closed)
+    assert badge(me) == 0
     unblock(other, viewer)
     assert badge(me) == 1
 
