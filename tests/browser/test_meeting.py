@@ -50,7 +50,7 @@ def test_from_a_like_to_a_live_conversation_and_a_block(visit, viewer, other):
 
     hers.get_by_label("More", exact=True).click()
     hers.get_by_role("link", name="Block or report").click()
-    hers.get_by_role("button", name="Block").first.click()
+    hers.get_by_role("button", name="Just block").click()
     expect(his.get_by_role("heading", name="Closed conversation")).to_be_visible()
     assert "Viola" not in his.content()
     assert_accessible(his)
