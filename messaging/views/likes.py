@@ -42,7 +42,8 @@ def likes(request: MemberRequest) -> HttpResponse:
     pages = {name: Paginator(ids, CARDS_PER_PAGE) for name, ids in lists.items()}
     tab = request.GET.get("tab", "")
     if tab not in TABS:
-        tab = "mutual" if given.filter(is_news=True, receiver__in=received) else "received"
+        news = Like.objects.filter(giver=viewer, is_news=True, receiver__in=received)
+        tab = "mutual" if news.exists() else "received"
     if tab == "mutual":
         actions.mark_likes_seen(viewer)
     page = pages[tab].get_page(request.GET.get("page"))
