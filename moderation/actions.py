@@ -48,8 +48,8 @@ def decide(
     now = timezone.now()
     until = now + timedelta(days=days) if action == Action.SUSPEND and days else None
     case.decisions.create(action=action, reason=reason, until=until, moderator=moderator)
-    case.status, case.closed_at, case.urgent = Case.Status.CLOSED, now, False
-    case.save()
+    case.closed_at, case.urgent = now, False
+    close(case)
 
     missed = 0
     if action != Action.DISMISS:
@@ -140,6 +140,8 @@ def lock(case: Case) -> tuple[Case, Profile | None]:
 
 def close(case: Case) -> None:
     case.status = Case.Status.CLOSED
+    if case.member_id is None:
+        case.erased = False  # So that the sweep also erases what was just written about them.
     case.save()
 
 
