@@ -88,7 +88,7 @@ class CaseAdmin(admin.ModelAdmin[Case]):
         cases = self.cases_for(request).annotate(each_reason=ArraySubquery(reasons))
         return cases.order_by(*self.get_ordering(request))
 
-    def get_ordering(self, request: Any) -> list[str]:
+    def get_ordering(self, request: Any) -> list[Any]:
         if request.GET.get(Progress.parameter_name) == Case.Status.CLOSED:
             return ["-closed_at"]
         return ["-urgent", "opened_at"]

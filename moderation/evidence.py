@@ -8,6 +8,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from accounts import photos
 from accounts.models import Essays, Photo, Profile
@@ -32,11 +33,11 @@ class Exhibit:
 
 def of_profile(member: Profile) -> Exhibit:
     items = [
-        Evidence(kind=Kind.PROFILE, source=field.name, label=field.verbose_name, text=text)
+        Evidence(kind=Kind.PROFILE, source=field.name, label=str(field.verbose_name), text=text)
         for field in Profile._meta.fields
         if field.name in PROFILE_TEXTS and (text := getattr(member, field.name))
     ]
-    items.append(Evidence(kind=Kind.PROFILE, source="age", label="Age", text=str(member.age)))
+    items.append(Evidence(kind=Kind.PROFILE, source="age", label=_("Age"), text=str(member.age)))
     items += [item for photo in member.photos.ready() for item in of_photo(photo).items]
     items += [item for essay in essays_of(member).values() for item in essay.items]
     return Exhibit(Kind.PROFILE, "", items)

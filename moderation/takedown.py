@@ -59,7 +59,7 @@ def blank_for(item: Evidence) -> str:
 
 def replace_text(item: Evidence, member: Profile, old: str, new: str) -> bool:
     if item.kind == Kind.ANSWER:
-        unchanged = member.answers.filter(question=item.source, explanation=old)
+        unchanged = member.answers.filter(question=int(item.source), explanation=old)
         return bool(unchanged.update(explanation=new))
     if item.kind == Kind.ESSAY:
         essays = Essays.objects.filter(profile=member, **{item.source: old})

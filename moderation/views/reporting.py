@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -12,7 +12,7 @@ from accounts.actions import block
 from accounts.fields import whole_number
 from accounts.limits import Refused
 from accounts.models import Profile
-from messaging.models import Thread
+from messaging.views.conversations import get_thread
 from moderation import evidence, reports
 from moderation.evidence import Exhibit
 from moderation.forms import ReportForm
@@ -40,8 +40,7 @@ def report_blocked(request: MemberRequest, public_id: str) -> HttpResponse:
 
 
 def report_conversation(request: MemberRequest, public_id: str) -> HttpResponse:
-    threads = Thread.objects.of(request.profile).select_related("conversation", "other")
-    thread = get_object_or_404(threads, conversation__public_id=public_id)
+    thread = get_thread(request, public_id)
     exhibit = evidence.of_conversation(thread.conversation, request.profile)
     back = thread.conversation.get_absolute_url()
     # A block on a closed conversation would put its name in the list of blocks.

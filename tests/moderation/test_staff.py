@@ -1,4 +1,5 @@
 import pytest
+from allauth.mfa.models import Authenticator
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.db import connection
@@ -29,10 +30,10 @@ def test_only_moderators_open_cases_and_each_view_is_logged(moderator, me, viewe
     scenes.photo_of(other)
     case = report(viewer, other)
     urls = [QUEUE, page_of(case), f"{QUEUE}photos/{Evidence.objects.get(kind='photo').pk}/"]
-    other_staff = cast.client_of(cast.account(is_staff=True))
-    for client, status in ((me, 302), (other_staff, 403), (moderator, 200)):
+    curator = cast.client_of(scenes.staff("questions"))
+    for client, status in ((me, 302), (curator, 403), (moderator, 200)):
         assert [client.get(url).status_code for url in urls] == [status] * 3
-    assert decide(other_staff, case, "ban").status_code == 403
+    assert decide(curator, case, "ban").status_code == 403
     assert list(Viewing.objects.order_by("pk").values_list("of_photo", flat=True)) == [False, True]
     assert "no-store" in moderator.get(urls[2])["Cache-Control"]
 
@@ -93,11 +94,8 @@ def test_queries_do_not_grow_with_the_rows(moderator, me, viewer, other):
 
 
 def test_no_admin_page_lists_members(superuser, other):
-    assert {model._meta.app_label for model in admin.site._registry} <= {
-        "accounts",
-        "moderation",
-        "questions",
-    }
+    scenes.signed_in(other)
+    Authenticator.objects.create(user=other.user, type="totp", data={})
     for model in admin.site._registry:
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         page = superuser.get(url).text

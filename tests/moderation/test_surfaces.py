@@ -1,0 +1,212 @@
+"""Once someone is blocked, barred or deleted, no surface shows or reaches them.
+
+Every route must be in one of the groups below, so a new one cannot be forgotten.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+import pytest
+from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
+
+from accounts import actions
+from accounts.models import Essays, Profile
+from likes import actions as likes
+from likes.models import Like
+from messaging import actions as messaging
+from messaging import tasks
+from messaging.models import Message, Thread
+from tests import cast
+from tests.moderation import scenes
+
+MARKER = "Zebedee"
+
+# Routes that name the other member or their photo, with what to POST to them.
+TO_THEM = {
+    "person": None,
+    "photo": None,
+    "verdict": {"do": "like"},
+    "introduce": {"text": "Hello"},
+    "report": {"reason": "scam"},
+    "block": {},
+}
+# Routes that name a conversation, which stays, closed and nameless.
+IN_CONVERSATION = {
+    "conversation": None,
+    "poll_messages": None,
+    "send_message": {"text": "Hello"},
+    "manage_conversation": {"do": "unarchive"},
+    "report_conversation": None,
+}
+# Routes that list other members. The search answers a POST with the list.
+LISTING = {
+    "matches": "get",
+    "search": "post",
+    "adjust_search": "post",
+    "likes": "get",
+    "inbox": "get",
+}
+# The only place where a blocker still sees the name, in order to undo the block.
+MY_BLOCKS = {"blocks", "unblock", "report_blocked"}
+ONLY_ME = {
+    *("preferences", "profile", "preview", "photos", "upload_photo", "photo_progress"),
+    *("questions", "question", "undo_answer", "clear_answer", "topics", "opt_topic", "propose"),
+    *("answers", "answer_filters", "suggested", "message_settings", "notices"),
+}
+WHATEVER_MY_STANDING = {"welcome", "towns", "standing", "appeal"}
+OPEN_TO_ALL = {"home", "how", "safety", "unsubscribe", "invitation"}
+IN_GOOD_STANDING = {*TO_THEM, *IN_CONVERSATION, *LISTING, *MY_BLOCKS, *ONLY_ME}
+
+
+def routes(resolver=None):
+    for entry in (resolver or get_resolver()).url_patterns:
+        if not isinstance(entry, URLResolver):
+            if not entry.callback.__module__.startswith("allauth."):
+                yield entry
+        elif entry.namespace != "admin":
+            yield from routes(entry)
+
+
+def some_url(route):
+    return reverse(route.name, kwargs=dict.fromkeys(route.pattern.converters, 1))
+
+
+def test_every_route_is_classified():
+    found = {"good standing": set(), "any account": set(), "anyone": set()}
+    for route in routes():
+        who = "any account" if getattr(route.callback, "any_account", False) else "good standing"
+        who = who if getattr(route.callback, "login_required", True) else "anyone"
+        found[who].add(route.name or str(route.pattern))
+    assert found == {
+        "good standing": IN_GOOD_STANDING,
+        "any account": WHATEVER_MY_STANDING,
+        "anyone": OPEN_TO_ALL,
+    }
+
+
+@dataclass
+class Pair:
+    viewer: Profile
+    other: Profile
+
+    def __post_init__(self):
+        """They like each other and have talked, with a ranking cached and mail owed both ways."""
+        viewer, other, asked = self.viewer, self.other, cast.question()
+        Essays.objects.create(profile=other, about=f"{MARKER} writes")
+        cast.answer(viewer, asked)
+        cast.answer(other, asked, explanation=f"{MARKER} explains")
+        self.photo = scenes.photo_of(other)
+        likes.like(viewer, other)
+        likes.like(other, viewer)
+        messaging.send(viewer, other, "Hello")
+        self.conversation = messaging.send(other, viewer, f"{MARKER} replies").conversation
+        cast.rank(viewer)
+        self.client = cast.client_of(viewer)
+
+    def owe_mail(self):
+        earlier = timezone.now() - timedelta(hours=1)
+        Thread.objects.update(unread=1, news_since=earlier)
+        Like.objects.update(is_news=True, returned_at=earlier)
+
+    def ask(self, name, data, missing=False):
+        key = self.conversation.public_id if name in IN_CONVERSATION else self.other.public_id
+        args = [self.photo.key, 400] if name == "photo" else [key]
+        url = reverse(name, args=["0" * 16, *args[1:]] if missing else args)
+        return self.client.get(url) if data is None else self.client.post(url, data)
+
+    def shows_them(self, response):
+        traces = (MARKER, self.other.public_id, self.photo.key)
+        return any(trace.encode() in response.content for trace in traces)
+
+    def lists(self):
+        fragment = {"HX-Request": "true", "HX-Target": "results"}
+        for name, method in LISTING.items():
+            send = getattr(self.client, method)
+            yield send(f"{reverse(name)}?tab=mutual", headers=fragment if method == "post" else {})
+
+    def counts(self):
+        tabs = self.client.get("/likes/?tab=given").context["tabs"]
+        inbox = self.client.get("/messages/")
+        return [
+            len(cast.cards_in(self.client.get("/matches/"))),
+            sum(count for *_, count in tabs),
+            sum(count for *_, count in inbox.context["folders"]),
+            len(re.findall('class="count"', self.client.get("/profile/").text)),
+        ]
+
+
+def sanction(outcome):
+    def cut_off(viewer, other):
+        case = scenes.report(cast.member(paused=True), other)
+        scenes.decide(cast.client_of(scenes.staff()), case, outcome)
+
+    return cut_off
+
+
+CUTS = {
+    "I block them": actions.block,
+    "they block me": lambda viewer, other: actions.block(other, viewer),
+    "suspended": sanction("suspend"),
+    "banned": sanction("ban"),
+    "deleted": lambda viewer, other: actions.update_profile(other, deleted_at=timezone.now()),
+}
+
+
+@pytest.fixture
+def pair(viewer):
+    return Pair(viewer, cast.member(MARKER))
+
+
+def test_every_surface_shows_them_until_then(pair, mailoutbox):
+    """Without this, the test below could pass on pages that never showed anyone."""
+    pair.owe_mail()
+    assert pair.counts() == [1, 1, 1, 1]
+    tasks.send_notifications()
+    assert len(mailoutbox) == 2
+    assert all(pair.shows_them(page) for page in pair.lists())
+    for name in ("conversation", "poll_messages", "report_conversation", "person", "report"):
+        assert pair.shows_them(pair.ask(name, None)), name
+    for name, data in (IN_CONVERSATION | TO_THEM).items():
+        assert pair.ask(name, data).status_code in (200, 302), name
+
+
+@pytest.mark.parametrize("cut", CUTS)
+def test_no_surface_shows_or_reaches_them(pair, cut, mailoutbox):
+    CUTS[cut](pair.viewer, pair.other)
+    pair.owe_mail()
+    mailoutbox.clear()
+
+    assert pair.counts() == [0, 0, 0, 0]
+    tasks.send_notifications()
+    assert mailoutbox == []
+    assert [page.wsgi_request.path for page in pair.lists() if pair.shows_them(page)] == []
+
+    # Repeating a block, or the report that made it, is harmless and tells the blocker nothing.
+    repeats = {"block", "report"} if cut == "I block them" else set()
+    for name, data in [*TO_THEM.items(), ("report", None), ("introduce", None)]:
+        if data is None or name not in repeats:
+            hidden, missing = pair.ask(name, data), pair.ask(name, data, missing=True)
+            assert hidden.status_code == 404, name
+            assert scenes.without_tokens(hidden.text) == scenes.without_tokens(missing.text), name
+
+    for name, data in IN_CONVERSATION.items():
+        response = pair.ask(name, data)
+        assert response.status_code != 404, name
+        assert not pair.shows_them(response), name
+    assert Message.objects.count() == 2
+
+    for route in routes():
+        if route.name in ONLY_ME | MY_BLOCKS:
+            shown = pair.shows_them(pair.client.get(some_url(route), follow=True))
+            assert shown == (route.name == "blocks" and cut == "I block them"), route.name
+
+
+@pytest.mark.parametrize("standing", ["held", "suspended", "banned"])
+def test_a_barred_member_reaches_no_member_page(me, viewer, standing):
+    actions.update_profile(viewer, standing=standing)
+    for route in routes():
+        if route.name in IN_GOOD_STANDING:
+            for send in (me.get, me.post):
+                assert send(some_url(route)).url == "/standing/", route.name
