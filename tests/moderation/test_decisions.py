@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.template.loader import render_to_string
 from django.utils import timezone
 
 from accounts import photo_work
@@ -78,13 +79,17 @@ def test_a_second_moderator_is_told_that_the_case_is_decided(moderator, case, ot
 
 
 def test_a_warning_shows_in_every_login_until_it_is_read(moderator, case, other):
+    def banner(client):
+        request = client.get("/safety/").wsgi_request
+        return render_to_string("moderation/banner.html", request=request)
+
     before = scenes.signed_in(other)
     decide(moderator, case, "warn")
     for client in (before, scenes.signed_in(other)):
-        assert client.session["unread_notice"]
+        assert "/settings/notices/" in banner(client)
     before.get("/settings/notices/")
     for client in (before, scenes.signed_in(other)):
-        assert "unread_notice" not in client.session
+        assert "/settings/notices/" not in banner(client)
 
 
 def test_a_suspension_ends_by_itself_and_no_sooner(moderator, case, other):

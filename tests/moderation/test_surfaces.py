@@ -53,10 +53,13 @@ MY_BLOCKS = {"blocks", "unblock", "report_blocked"}
 ONLY_ME = {
     *("preferences", "profile", "preview", "photos", "upload_photo", "photo_progress"),
     *("questions", "question", "undo_answer", "clear_answer", "topics", "opt_topic", "propose"),
-    *("answers", "answer_filters", "suggested", "message_settings", "notices"),
+    *("answers", "answer_filters", "suggested", "message_settings", "notices", "pause"),
 }
-WHATEVER_MY_STANDING = {"welcome", "towns", "standing", "appeal"}
-OPEN_TO_ALL = {"home", "how", "safety", "unsubscribe", "invitation"}
+WHATEVER_MY_STANDING = {
+    *("welcome", "towns", "standing", "appeal"),
+    *("settings", "withdraw_consent", "export", "download_export", "delete_account"),
+}
+OPEN_TO_ALL = {"home", "how", "safety", "privacy", "terms", "unsubscribe", "invitation"}
 IN_GOOD_STANDING = {*TO_THEM, *IN_CONVERSATION, *LISTING, *MY_BLOCKS, *ONLY_ME}
 
 
@@ -198,7 +201,7 @@ def test_no_surface_shows_or_reaches_them(pair, cut, mailoutbox):
     assert Message.objects.count() == 2
 
     for route in routes():
-        if route.name in ONLY_ME | MY_BLOCKS:
+        if route.name in ONLY_ME | MY_BLOCKS | WHATEVER_MY_STANDING:
             shown = pair.shows_them(pair.client.get(some_url(route), follow=True))
             assert shown == (route.name == "blocks" and cut == "I block them"), route.name
 
