@@ -10,7 +10,9 @@ from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.text import slugify
 
+from questions.edits import printable
 from questions.models import MOST_QUESTIONS, Answer, OptIn, Option, Proposal, Question, Topic
+from questions.rules import check_options
 from questions.totals import SMALLEST_SHOWN
 
 NEAR_DUPLICATE = 0.8  # The share of their words that two questions have in common, in order.
@@ -47,10 +49,12 @@ def near_duplicates(text: str, *, apart_from: int | None) -> list[Question]:
     def words(text: str) -> tuple[str, ...]:
         return tuple(re.findall(r"\w+", text.casefold()))
 
-    others = Question.objects.exclude(status=Question.Status.RETIRED).exclude(pk=apart_from)
-    numbers = {words(other): pk for pk, other in others.values_list("pk", "text")}
+    others = Question.objects.exclude(status=Question.Status.RETIRED)
+    numbers = {
+        words(other): pk for pk, other in others.values_list("pk", "text") if pk != apart_from
+    }
     close = difflib.get_close_matches(words(text), numbers, cutoff=NEAR_DUPLICATE)
-    return list(others.filter(pk__in=[numbers[found] for found in close]))
+    return list(others.filter(pk__in=[numbers[tuple(found)] for found in close]))
 
 
 def in_tens(count: int) -> str:
@@ -114,8 +118,10 @@ def decide(proposal: Proposal) -> None:
     hold_bank()
     proposal.refresh_from_db(fields=["question"])
     if proposal.status == Proposal.Status.ACCEPTED and proposal.question is None:
-        question = Question(topic=proposal.topic, text=proposal.text)
-        proposal.question = draft(question, proposal.options)
+        options = [text for text in map(printable, proposal.options) if text]
+        check_options(options)
+        question = Question(topic=proposal.topic, text=printable(proposal.text))
+        proposal.question = draft(question, options)
     proposal.save(update_fields=["status", "reply", "question"])
 
 

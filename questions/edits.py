@@ -1,5 +1,6 @@
 """Which edits leave every answer meaning what its member meant, by form or by file."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
@@ -13,6 +14,7 @@ from questions.models import MOST_OPTIONS, Option, Question, Topic
 USE_REPLACE = "Use “Replace with a new version” instead."
 OPTIONS_ARE_FIXED = f"An answered question cannot gain or lose options. {USE_REPLACE}"
 ALIKE = 0.6
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffd-\uffff]")
 
 
 class WordingField(LineField):
@@ -20,7 +22,7 @@ class WordingField(LineField):
 
     def to_python(self, value: Any) -> str:
         text = unicodedata.normalize("NFC", super().to_python(value))
-        if any(unicodedata.category(c) == "Cc" or c in "\ufffd\ufffe\uffff" for c in text):
+        if UNPRINTABLE.search(text):
             raise ValidationError("It holds a control character or a garbled one.")
         return text
 
@@ -30,6 +32,11 @@ class WordingField(LineField):
         except ValidationError as error:
             cause = " ".join(error.messages) if cell else "It is blank."
             raise ValidationError(f"Check the {column} column. {cause}") from None
+
+
+def printable(text: str) -> str:
+    """A member's text, made fit for the bank."""
+    return WordingField().to_python(UNPRINTABLE.sub("", text))
 
 
 def check_rewording(before: Sequence[str], after: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 import csv
 import difflib
 import io
+import math
 import re
 import unicodedata
 import zipfile
@@ -25,6 +26,9 @@ MOST_UNPACKED = 10  # Times the limit on the file itself.
 MOST_ROWS = 1_048_576  # As in a spreadsheet.
 MOST_PROBLEMS = 20
 HEADER_WITHIN = 30
+# In order of trust. Among all code pages, a few accents are too little to choose by.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+GARBLED = 0.2  # Text this chaotic is in some other code page.
 PLAIN_NUMBER_FORMATS = {"General", "@", "0", "0.0", "0.00"}
 YES = {"yes", "y", "true", "1", "x"}
 NO = {"no", "n", "false", "0"}
@@ -166,9 +170,9 @@ def known_columns(names: list[str], layout: Layout, line: int) -> list[str]:
 
 
 def delimited(data: bytes) -> list[Lines]:
-    # Among all code pages, a few accents in a short file are too little to choose by.
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos > GARBLED):
         raise BadFile("The file is not text that we can read. Save it as CSV UTF-8 or as XLSX.")
     return [split(str(match), delimiter) for delimiter in ",;\t|"]
 

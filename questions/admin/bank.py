@@ -109,7 +109,7 @@ class QuestionAdmin(CuratorAdmin):
     def set_status(self, request: HttpRequest, questions: QuerySet[Question], status: str) -> None:
         changing = list(questions.exclude(status=status).prefetch_related(None))
         curating.set_status([question.pk for question in changing], status)
-        LogEntry.objects.log_actions(request.user.pk, changing, CHANGE, status.capitalize())
+        LogEntry.objects.log_actions(str(request.user.pk), changing, CHANGE, status.capitalize())
         self.message_user(request, f"{len(changing)} {status}.")
 
     @admin.action(description="Publish", permissions=["change"])

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import slugify
 
 from questions import exporting, importing
 from questions.admin.base import CuratorAdmin
@@ -40,7 +41,7 @@ def preview(request: HttpRequest) -> dict[str, Any]:
 
 @transaction.atomic
 def confirm(request: HttpRequest) -> importing.Plan:
-    key = f"import:{request.user.pk}:{request.POST['token'][:64]}"
+    key = f"import:{request.user.pk}:{slugify(request.POST['token'][:64])}"
     if (previewed := cache.get(key)) is None:
         raise BadFile("That preview has expired or was used. Choose the file again.")
     entries, changes = previewed

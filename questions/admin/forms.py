@@ -139,7 +139,7 @@ class OptionFormSet(forms.BaseInlineFormSet[Option, Question, OptionForm]):
 class OptionInline(admin.TabularInline[Option, Question]):
     model = Option
     form = OptionForm
-    formset = OptionFormSet
+    formset: Any = OptionFormSet
     extra = MOST_OPTIONS
 
     def get_formset(self, request: HttpRequest, obj: Question | None = None, **kwargs: Any) -> Any:

@@ -17,7 +17,7 @@ class ProposalAdmin(CuratorAdmin):
     list_filter = ["status", "topic"]
     lookups = ("status__exact", "topic__id__exact")
     search_fields = ["text"]
-    ordering = [Case(When(status=Proposal.Status.WAITING, then=0), default=1).asc(), "pk"]  # type: ignore[list-item]
+    ordering = [Case(When(status=Proposal.Status.WAITING, then=0), default=1).asc(), "pk"]
     actions = ["accept", "decline"]
     readonly_fields = ["text", "choices", "topic", "similar_questions", "question"]
     fields = ["text", "choices", "topic", "similar_questions", "status", "reply", "question"]

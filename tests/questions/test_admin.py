@@ -309,7 +309,7 @@ def test_members_can_opt_out_of_a_topic_that_became_sensitive(staff, answered, v
 def test_a_proposal_is_accepted_once_and_its_member_sees_the_decision(staff, viewer, me):
     topic = cast.question("Do you sing in the bath?").topic
     for text in ("Do you sing in the <b>bath?", "Cats?"):
-        actions.propose(viewer, topic=topic, text=text, options=["Yes", "No"])
+        actions.propose(viewer, topic=topic, text=text, options=["Yes\x07", "No"])
     good, poor = Proposal.objects.order_by("pk")
     queue = "/admin/questions/proposal/"
     page = staff.get(f"{queue}{good.pk}/change/").text

@@ -82,6 +82,11 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, form):
     assert "0 new, 0 changed, 1 unchanged" in load(CLEAN)
 
 
+def test_utf_8_full_of_symbols_is_not_taken_for_a_code_page(load):
+    load("key,topic,text,option_1,option_2\nk0,H,a B→ß,a B€5,😀")
+    assert bank() == [("k0", "H", "a B→ß", "a B€5", "😀")]
+
+
 def row_with(cell):
     return workbook([HEADER.split(","), ["a", "Home", "When?", cell, "No"]])
 
@@ -107,6 +112,7 @@ BAD = {
     "not a sound XLSX": row_with("Yes")[:500],
     "Unpacked, the workbook is over the limit": unpacking_to(10**9),
     "not text that we can read": bytes(range(256)),
+    "Save it as CSV UTF-8": f"{HEADER}\na,Дом,Вы любите готовить дома?,Да,Нет".encode("cp1251"),
 }
 
 
