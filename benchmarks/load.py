@@ -51,6 +51,26 @@ OLDEST_OWED = """
 """
 
 
+def request_for(kind: str, actor: Actor, other: str, random: Random) -> Request:
+    match kind:
+        case "poll":
+            return journeys.poll(actor, after=2**30, status=204)
+        case "answer":
+            which = random.randrange(len(actor["answered"]))
+            return journeys.answer(actor, which, random.randrange(8))
+        case "person":
+            return Request(url("person", other))
+        case "conversation":
+            return Request(url("conversation", actor["conversation"]))
+        case "message":
+            return journeys.message(actor, random.getrandbits(32))
+        case "like":
+            return journeys.verdict(other, random.choice(["like", "unlike"]))
+        case "search":
+            return journeys.search(smoking=random.choice(["never", []]))
+    return Request(url(kind))
+
+
 class Traffic:
     def __init__(self, stage: Stage, cast: Cast, seed: int) -> None:
         self.stage = stage
@@ -58,29 +78,9 @@ class Traffic:
         self.random = Random(seed)
         self.broker = Redis.from_url(stage.site.settings["REDIS_URL"])
 
-    def request(self, kind: str, actor: Actor) -> Request:
-        random, other = self.random, self.random.choice(self.cast["strangers"])
-        match kind:
-            case "poll":
-                return journeys.poll(actor, after=2**30, status=204)
-            case "answer":
-                which = random.randrange(len(actor["answered"]))
-                return journeys.answer(actor, which, random.randrange(8))
-            case "person":
-                return Request(url("person", other))
-            case "conversation":
-                return Request(url("conversation", actor["conversation"]))
-            case "message":
-                return journeys.message(actor, random.getrandbits(32))
-            case "like":
-                return journeys.verdict(other, random.choice(["like", "unlike"]))
-            case "search":
-                return journeys.search(smoking=random.choice(["never", []]))
-        return Request(url(kind))
-
     def raw(self, kind: str) -> str:
         actor = self.random.choice(self.cast["actors"])
-        request = self.request(kind, actor)
+        request = request_for(kind, actor, self.random.choice(self.cast["strangers"]), self.random)
         headers = {"Host": "127.0.0.1", **request.headers(actor["cookies"])}
         lines = [f"{request.method} {request.path} HTTP/1.1", *map(": ".join, headers.items())]
         return "\r\n".join([*lines, "", request.body]) + "\0"

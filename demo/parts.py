@@ -5,7 +5,7 @@ value of each name. A part may open with a condition in square brackets.
 """
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -42,5 +42,5 @@ def pick(random: Random, parts: Sequence[str], facts: Facts, most: int = 1) -> l
     return [text for condition, text in drawn if holds(condition, facts)][:most]
 
 
-def weighted(random: Random, weights: dict[Any, float]) -> Any:
+def weighted(random: Random, weights: Mapping[Any, float]) -> Any:
     return random.choices(list(weights), list(weights.values()))[0]

@@ -15,7 +15,7 @@ from demo.people import Person
 from demo.seeding import Seeder
 
 ANSWERS = 100
-SHARED = {
+SHARED: dict[str, Any] = {
     "looking_for": ["long_term", "friends"],
     "monogamy": "monogamous",
     "children": "none",

@@ -114,7 +114,8 @@ def test_an_explanation_belongs_to_the_chosen_answer():
     assert len(explained) > MEMBERS
     written = parts.load("explanations")
     for answer in explained:
-        assert answer.explanation in written[answer.question.key][answer.chosen_option.text]
+        reasons = written[answer.question.key][answer.chosen_option.text]
+        assert answer.explanation in [text for _condition, text in map(parts.split, reasons)]
 
 
 @pytest.mark.parametrize("name", ["explanations", "remarks", "fits"])

@@ -1,0 +1,127 @@
+import json
+import shutil
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+
+from accounts import places
+from accounts.models import Photo, Profile
+from accounts.tasks import settle_photo
+from benchmarks import casting, journeys, load, site
+from benchmarks.report import Report
+from benchmarks.stage import UPDATING
+from benchmarks.visitor import Request, Unexpected, Visitor
+from questions import importing
+from tests import cast
+
+TOWNS = [
+    {"geonameid": n, "name": name, "alternatenames": others, "countrycode": "DE"}
+    | {"latitude": 48 + n, "longitude": 11, "population": 100_000, "timezone": "Europe/Berlin"}
+    for n, (name, others) in enumerate([("Munich", ["München"]), ("Saarbrücken", [])], 1)
+]
+
+
+def replay(request, cookies):
+    client = Client(enforce_csrf_checks=True)
+    headers = request.headers(cookies)
+    kind = headers.pop("Content-Type", "")
+    response = client.generic(request.method, request.path, request.body, kind, headers=headers)
+    text = response.content.decode(errors="replace") + response.get("Location", "")
+    assert (request.path, response.status_code) == (request.path, request.status)
+    assert request.shows in text
+    return text
+
+
+def test_every_request_that_is_timed_still_works(db, tmp_path, settings):
+    settings.ROOT_URLCONF = "benchmarks.urls"
+    places.load(TOWNS)
+    importing.load_shipped()
+    cast.account(is_staff=True, is_superuser=True)
+    call_command("seed_demo", members=60)
+    casting.write_cast(tmp_path / "cast.json", actors=1, admirers=3, messages=2)
+    written = json.loads((tmp_path / "cast.json").read_text())
+    (actor,), stranger = written["actors"], written["strangers"][0]
+    settle_photo(Photo.objects.get().pk)
+
+    assert UPDATING in replay(journeys.LIST, actor["cookies"])
+    cast.rank(Profile.objects.get(pk=actor["id"]))
+    assert UPDATING not in replay(journeys.LIST, actor["cookies"])
+    for request in [
+        site.EMPTY,
+        *journeys.pages(actor, stranger).values(),
+        *journeys.actions(actor, stranger, turn=0).values(),
+        *journeys.answer_filters(actor),
+        journeys.search(**site.DETAILS),
+        *(load.request_for(kind, actor, stranger, Random(1)) for kind in load.MIX),
+    ]:
+        replay(request, actor["cookies"])
+    assert {"Case page", "Question list", "User list"} < set(written["admin_pages"])
+    for path in written["admin_pages"].values():
+        replay(Request(path), written["admin_cookies"])
+
+
+def test_the_empty_view_needs_a_sign_in_and_is_no_part_of_the_site(me, client, settings):
+    assert me.get(site.EMPTY.path).status_code == 404
+    settings.ROOT_URLCONF = "benchmarks.urls"
+    assert me.get(site.EMPTY.path).status_code == 200
+    assert client.get(site.EMPTY.path).status_code == 302
+
+
+@pytest.fixture
+def signed_out_port():
+    """A server that sends everyone to sign in, which is quick and must never count as speed."""
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            self.send_response(302)
+            self.send_header("Location", "/accounts/login/")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server.server_port
+        server.shutdown()
+
+
+@pytest.mark.parametrize("asked", [Request("/"), Request("/", status=302, shows="/matches/")])
+def test_a_wrong_answer_stops_the_benchmark(signed_out_port, asked):
+    with closing(Visitor(signed_out_port, {})) as visitor, pytest.raises(Unexpected, match="302"):
+        visitor.send(asked)
+
+
+@pytest.mark.skipif(not shutil.which("wrk"), reason="wrk is not on PATH.")
+def test_the_load_test_counts_wrong_answers_and_lag(
+    signed_out_port, tmp_path, monkeypatch, settings
+):
+    monkeypatch.setattr(load, "STEP_SECONDS", 1)
+    monkeypatch.setattr(load, "PAUSE_MS", 50)
+    monkeypatch.setattr(load, "MIX", {"matches": 1})
+    monkeypatch.setattr(load.Traffic, "queued", lambda self: 3)
+    address = f"http://127.0.0.1:{signed_out_port}"
+    server = SimpleNamespace(home=tmp_path, url=address, settings={"REDIS_URL": settings.REDIS_URL})
+    stage = SimpleNamespace(site=server, value=lambda query: load.SETTLE_SECONDS + 1.5)
+    step = load.Traffic(stage, {"actors": [{"cookies": {}}], "strangers": ["a"]}, 1).step(2)
+    assert step["errors"] > 0
+    assert (step["queue_lag_seconds"], step["longest_queue"]) == (1.5, 3)
+    assert not load.holds(step)
+    assert load.holds(step | {"errors": 0, "p95_ms": 100})
+
+
+def test_growth_compares_the_largest_site_with_the_smallest():
+    groups = ("pages_ms", "actions_ms", "admin_ms", "sign_up_ms")
+    measured = {
+        size: {group: {} for group in groups} | {"pages_ms": {"matches": ms}}
+        for size, ms in [(10_000, 10), (50_000, 12), (100_000, 16)]
+    }
+    report = Report()
+    site.hold_growth(report, measured)
+    assert [(target.measured, target.verdict) for target in report.targets] == [(1.6, "MISSED")]
