@@ -1,10 +1,12 @@
 """Form fields and rendering shared by every app."""
 
 import re
+from html import escape
 from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.utils.safestring import mark_safe
 
 # Overrides and isolates can make one member's text rewrite the text around it.
 BIDI_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -37,6 +39,20 @@ class LineField(ProseField):
 
     def to_python(self, value: Any) -> str:
         return " ".join(super().to_python(value).split())
+
+
+class QuickSelect(forms.Select):
+    """Django renders a template for each option, and some forms have hundreds."""
+
+    template_name = "forms/select.html"
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        chosen = self.format_value(value)
+        options = "".join(
+            f'<option value="{escape(key)}"{" selected" * (key in chosen)}>{escape(str(label))}'
+            for key, label in ((str(key), label) for key, label in self.choices)
+        )
+        return forms.Widget.get_context(self, name, value, attrs) | {"options": mark_safe(options)}
 
 
 def whole_number(text: str | None) -> int | None:

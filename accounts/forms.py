@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts import ages, places, units
 from accounts.actions import CONSENT_VERSION
 from accounts.choices import GENDERS_SOUGHT, Gender
-from accounts.fields import Form, LineField
+from accounts.fields import Form, LineField, QuickSelect
 from accounts.models import Place, Profile
 
 
@@ -75,7 +75,7 @@ class PreferencesForm(TownForm):
     age_min = age_field(_("From age"), initial=ages.YOUNGEST)
     age_max = age_field(_("To age"), initial=ages.OLDEST)
     distance_km = forms.TypedChoiceField(
-        label=_("How far away"), coerce=int, empty_value=None, required=False
+        label=_("How far away"), coerce=int, empty_value=None, required=False, widget=QuickSelect
     )
 
     def __init__(self, data: Any = None, *, profile: Profile | None = None) -> None:

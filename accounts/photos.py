@@ -21,6 +21,7 @@ MOST_PHOTOS = 6
 UPLOADS = Limit("uploads", 40, _("You have uploaded %(most)d photos in a day. Try again tomorrow."))
 # An upload whose process died before it was attached to a member is deleted after this long.
 ABANDONED_AFTER = timedelta(minutes=15)
+STORAGE_ERRORS = (OSError, Boto3Error, BotoCoreError, ClientError)
 TASK = "accounts.tasks.settle_photo"
 
 
@@ -124,7 +125,7 @@ def _store_original(photo: Photo, file: IO[bytes]) -> None:
     file.seek(0)
     try:
         default_storage.save(original_name(photo.key), File(file))
-    except (OSError, Boto3Error, BotoCoreError, ClientError) as error:
+    except STORAGE_ERRORS as error:
         raise StorageDown(_("We can’t store photos just now. Please try again soon.")) from error
 
 

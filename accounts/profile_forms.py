@@ -8,12 +8,11 @@ from zoneinfo import available_timezones
 from django import forms
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from accounts import units
 from accounts.choices import Gender
-from accounts.fields import Form, LineField, ProseField
+from accounts.fields import Form, LineField, ProseField, QuickSelect
 from accounts.models import Essays, Photo, Profile
 
 UNSAID = ("", _("Not saying"))
@@ -44,18 +43,6 @@ class SeveralField(forms.MultipleChoiceField):
 
     def to_python(self, value: Any) -> list[str]:
         return list(dict.fromkeys(super().to_python(value) or []))
-
-
-class QuickSelect(forms.Select):
-    """Django renders a template for each option, and this form has some 700 of them."""
-
-    template_name = "accounts/select.html"
-
-    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
-        chosen = self.format_value(value)
-        rows = ((key, " selected" * (str(key) in chosen), label) for key, label in self.choices)
-        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
-        return forms.Widget.get_context(self, name, value, attrs) | {"options": options}
 
 
 @cache

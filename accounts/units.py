@@ -1,5 +1,8 @@
 """Distances and heights in the member's own units."""
 
+from functools import cache
+
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from accounts.models import Profile
@@ -31,8 +34,11 @@ def height_text(cm: int, units: str) -> str:
 
 def height_choices(units: str, current_cm: int | None = None) -> list[tuple[int, str]]:
     """Every centimetre or every inch, as centimetres, and the height already chosen."""
-    heights = list(HEIGHTS_CM)
-    if units == Profile.Units.MILES:
-        heights = sorted({round(round(cm / CM_PER_INCH) * CM_PER_INCH) for cm in HEIGHTS_CM})
-    by_text = {height_text(cm, units): cm for cm in [*heights, current_cm] if cm}
-    return sorted((cm, text) for text, cm in by_text.items())
+    current = {height_text(current_cm, units): current_cm} if current_cm else {}
+    return sorted((cm, text) for text, cm in (heights(units, get_language()) | current).items())
+
+
+@cache
+def heights(units: str, language: str) -> dict[str, int]:
+    step_cm = CM_PER_INCH if units == Profile.Units.MILES else 1
+    return {height_text(cm, units): round(round(cm / step_cm) * step_cm) for cm in HEIGHTS_CM}

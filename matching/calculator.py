@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from accounts.fields import Form
+from accounts.fields import Form, QuickSelect
 from matching.scoring import IRRELEVANT, Reply, Score, compare, total
 from questions.models import MOST_QUESTIONS, Importance
 from questions.rules import mask_of, settle_importance
@@ -22,12 +22,12 @@ EXAMPLE = {
 
 
 class ReplyForm(Form):
-    choice = forms.TypedChoiceField(label=_("Answer"), coerce=int)
+    choice = forms.TypedChoiceField(label=_("Answer"), coerce=int, widget=QuickSelect)
     accepts = forms.TypedMultipleChoiceField(
         label=_("Accepts"), coerce=int, required=False, widget=forms.CheckboxSelectMultiple
     )
     importance = forms.TypedChoiceField(
-        label=_("Importance"), choices=Importance.choices, coerce=int
+        label=_("Importance"), choices=Importance.choices, coerce=int, widget=QuickSelect
     )
 
     def __init__(self, data: Any, person: str, number: int) -> None:

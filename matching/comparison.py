@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from accounts.models import Profile
 from matching import members
 from matching.scoring import MANDATORY, Line, Score, compare, total
@@ -45,8 +47,9 @@ class Comparison:
 
         public = sorted((line for line in lines if not line.mine.private), key=weightiest_first)
         self.lines = {line.question: line for line in public}
-        asked = Question.objects.open_to(viewer).filter(pk__any=theirs)
-        open_numbers = set(asked.values_list("pk", flat=True))
+        is_open = Q(pk__in=Question.objects.open_to(viewer))
+        asked = Question.objects.filter(pk__any=theirs).values_list("pk", "topic__name", is_open)
+        self.topic_of = {number: topic for number, topic, _ in asked}
         self.tabs = {
             "agree": [line.question for line in public if line.i_accept and line.they_accept],
             "disagree": [
@@ -55,14 +58,13 @@ class Comparison:
             "important": [
                 line.question for line in public if line.mine.importance >= Importance.VERY
             ],
-            "find-out": [n for n in theirs if n in open_numbers and n not in mine],
+            "find-out": sorted(n for n, _, may_answer in asked if may_answer and n not in mine),
         }
 
     def by_topic(self) -> list[tuple[str, Score]]:
         topics = defaultdict(list)
-        common = Question.objects.filter(pk__any=self.lines)
-        for number, topic in common.values_list("pk", "topic__name"):
-            topics[topic].append(self.lines[number])
+        for number, line in self.lines.items():
+            topics[self.topic_of[number]].append(line)
         return [(topic, total(lines)) for topic, lines in sorted(topics.items())]
 
     def rows(self, numbers: Sequence[int]) -> list[Row]:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from accounts import ages, units
-from accounts.fields import Form, LineField
+from accounts.fields import Form, LineField, QuickSelect
 from accounts.forms import age_field
 from accounts.models import Essays, Profile
 from matching.scoring import ENOUGH_IN_COMMON
@@ -60,7 +60,12 @@ def switch(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.Field:
 
 def number(label: StrOrPromise, choices: Any = (), help_text: StrOrPromise = "") -> forms.Field:
     return forms.TypedChoiceField(
-        label=label, choices=choices, coerce=int, required=False, help_text=help_text
+        label=label,
+        choices=choices,
+        coerce=int,
+        required=False,
+        help_text=help_text,
+        widget=QuickSelect,
     )
 
 

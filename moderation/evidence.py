@@ -3,8 +3,6 @@
 import logging
 from dataclasses import dataclass
 
-from boto3.exceptions import Boto3Error
-from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
@@ -99,7 +97,7 @@ def copy_photos(among: QuerySet[Evidence]) -> None:
             with transaction.atomic():
                 for item in owed.select_for_update(skip_locked=True, of=["self"]).filter(pk=pk):
                     copy_photo(item)
-        except (OSError, Boto3Error, BotoCoreError, ClientError) as error:
+        except photos.STORAGE_ERRORS as error:
             logger.warning("Evidence %d waits for a sweep: %s", pk, type(error).__name__)
             return
 

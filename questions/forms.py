@@ -6,7 +6,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from accounts.fields import Form, LineField, ProseField
+from accounts.fields import Form, LineField, ProseField, QuickSelect
 from questions.models import Answer, Importance, Question, Topic
 from questions.rules import check_options, mask_of, settle_importance
 
@@ -67,10 +67,17 @@ class AnswerForm(Form):
 class AnswerSearchForm(Form):
     q = LineField(label=_("Search"), max_length=100, required=False)
     topic = forms.ModelChoiceField(
-        Topic.objects.all(), label=_("Topic"), empty_label=_("Any"), required=False
+        Topic.objects.all(),
+        label=_("Topic"),
+        empty_label=_("Any"),
+        required=False,
+        widget=QuickSelect,
     )
     importance = forms.ChoiceField(
-        label=_("Importance"), choices=[("", _("Any")), *Importance.choices], required=False
+        label=_("Importance"),
+        choices=[("", _("Any")), *Importance.choices],
+        required=False,
+        widget=QuickSelect,
     )
     show = forms.ChoiceField(
         label=_("Show"),
@@ -81,6 +88,7 @@ class AnswerSearchForm(Form):
             "skipped": _("Skipped"),
         }.items(),
         required=False,
+        widget=QuickSelect,
     )
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:

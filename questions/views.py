@@ -20,7 +20,7 @@ from questions.models import Answer, OptIn, Proposal, Question, Skip, Topic
 
 ENOUGH_TO_BROWSE = 15
 MILESTONES = (ENOUGH_TO_BROWSE, 40, 100, 200, 400, 1000, 2000, 4000, 8000)
-ANSWERS_PER_PAGE = 20
+ANSWERS_PER_PAGE = 15
 
 
 def numbered(rows: QuerySet[Any], text: str | None) -> Any:

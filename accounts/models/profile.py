@@ -156,6 +156,9 @@ class Profile(models.Model):
     def age(self) -> int:
         return ages.age_of(self.birth_date)
 
+    def get_kind_display(self) -> str:
+        return str(self.Kind(self.kind).label)  # Django's own translates every choice, each time.
+
     @classmethod
     def options_of(cls, detail: str) -> dict[str, Any]:
         field: Any = cls._meta.get_field(detail)

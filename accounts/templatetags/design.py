@@ -1,20 +1,46 @@
 """Tags that every template has without loading them."""
 
+import re
 from functools import cache
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.template.base import Parser, Token
+from django.templatetags.i18n import do_translate
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
 
 from accounts.images import SIZES
 from accounts.models import Profile
 from accounts.portraits import portrait
 
 register = template.Library()
+
+
+class FixedText(template.Node):
+    def __init__(self, node: template.Node) -> None:
+        self.node = node
+        self.by_language: dict[str | None, str] = {}
+
+    def render(self, context: template.Context) -> str:
+        if (language := get_language()) not in self.by_language:
+            self.by_language[language] = self.node.render(context)
+        return self.by_language[language]
+
+
+@register.tag
+def translate(parser: Parser, token: Token) -> template.Node:
+    """Django's tag, looking a plain literal up once: in a list, that was a sixth of the time."""
+    node = do_translate(parser, token)
+    return (
+        FixedText(node)
+        if re.fullmatch(r"""translate ("[^"]*"|'[^']*')""", token.contents)
+        else node
+    )
 
 
 @register.simple_tag

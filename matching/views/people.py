@@ -14,7 +14,7 @@ from matching.calculator import Calculator
 from matching.cards import distance_between
 from matching.comparison import Comparison
 
-ROWS_PER_PAGE = 10
+ROWS_PER_PAGE = 8
 TABS = {
     "agree": _("Agree"),
     "disagree": _("Disagree"),

@@ -136,7 +136,7 @@ class Pair:
             len(cast.cards_in(self.client.get("/matches/"))),
             sum(count for *_, count in tabs),
             sum(count for *_, count in inbox.context["folders"]),
-            len(re.findall('class="count"', self.client.get("/profile/").text)),
+            int(re.search(r'id="unread"[^>]*>(\d+)', self.client.get("/profile/").text)[1]),
         ]
 
 
