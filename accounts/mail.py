@@ -46,9 +46,7 @@ def deliver(message: EmailMessage) -> bool:
     """Hand one mail to the mail server now. False means that it is worth trying again."""
     try:
         get_connection(settings.DELIVERY_BACKEND).send_messages([message])
-    except ValueError as error:
-        logger.error("Mail was dropped as malformed: %s", type(error).__name__)
-    except OSError as error:
+    except (OSError, ValueError) as error:  # The second is a header or password that is malformed.
         # The class alone: a server's reply often repeats the address.
         logger.warning("Mail was not accepted: %s", type(error).__name__)
         return isinstance(error, SMTPRecipientsRefused) and all(

@@ -273,6 +273,7 @@ LOGGING = {
         "celery.beat": {"level": "WARNING"},
         "celery.worker.strategy": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},  # operations.middleware logs every request.
+        "gunicorn.http.wsgi": {"level": "ERROR"},  # It would warn of every HEAD request.
         "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
     },
 }

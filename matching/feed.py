@@ -1,13 +1,16 @@
 """Keeps a worker's index equal to the sheets in PostgreSQL."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import psycopg
 from django.db import connection
 
+from matching import sheets, suits
 from matching.index import Index
+from matching.query import Query
+from matching.scoring import Reply
 
 SHEETS = "SELECT id, traits, answers FROM matching_sheet"
 BATCH = 5000
@@ -44,6 +47,26 @@ class Feed:
             self.index.update(read(changed, self.seen.xmax, now.xmax, self.seen.running))
         self.seen = now
         return self.index
+
+
+def warm_up() -> None:
+    """Rank an index of one, so that no member waits while the kernel is compiled or loaded."""
+    now, answers, index = datetime.now(UTC), sheets.pack({0: Reply(0, 1, 1)}), Index()
+    traits = suits.traits(
+        id=1,
+        gender=1,
+        seeks=1,
+        birth_date=now.date(),
+        age_min=0,
+        age_max=0,
+        latitude=0,
+        longitude=0,
+        distance_km=None,
+        joined_at=now,
+        active_on=now.date(),
+    )
+    index.update([(1, traits, answers)])
+    index.rank(traits, answers, Query(), now.date())
 
 
 def take_snapshot() -> Snapshot:

@@ -17,8 +17,9 @@ logger = logging.getLogger(__name__)
 @cache
 def feed() -> "Feed":
     # Every Celery process imports this module, and only matching workers should pay for Numba.
-    from matching.feed import Feed
+    from matching.feed import Feed, warm_up
 
+    warm_up()
     return Feed()
 
 

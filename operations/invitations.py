@@ -19,7 +19,7 @@ SESSION_KEY = "invitation"
 
 
 def held_by(request: HttpRequest) -> InvitationQuerySet:
-    return Invitation.objects.usable().filter(pk=request.session.get(SESSION_KEY))
+    return Invitation.objects.usable().filter(pk=request.session.get(SESSION_KEY, 0))
 
 
 @login_not_required

@@ -114,7 +114,7 @@ class Drill:
         if refresh_lists:
             # In place of waiting the minute for which a list may ignore other people's answers.
             for member in self.members:
-                member.request("/matches/adjust/", {"sort": "match"}, expect=302)
+                member.request("/matches/adjust/", {"clear": 1}, expect=302)
         self.expect_none(self.wrong_lists, max(recovered, self.record.last_write), "wrong lists")
         for member in self.members:
             member.check_nothing_is_lost()

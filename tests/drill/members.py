@@ -143,6 +143,9 @@ class Member(Visitor):
 
     def list_shown(self):
         """Each card's member, match, both fits and questions in common."""
-        cards = self.request("/matches/").split('id="card-')[1:]
+        deadline = time.monotonic() + HANG_SECONDS
+        while "Updating" in (page := self.request("/matches/")) and time.monotonic() < deadline:
+            time.sleep(0.2)  # The page itself polls while it says so.
+        cards = page.split('id="card-')[1:]
         figures = r'(?:class="match">|<b>)([\d.]+)'
         return [(card.partition('"')[0], *re.findall(figures, card)) for card in cards]

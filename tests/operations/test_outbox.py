@@ -29,5 +29,4 @@ def test_mail_that_is_refused_or_malformed_holds_up_no_other(db, settings):
     finally:
         server.stop()
     assert server.handler.accepted == ["fine@example.test"]
-    owed = OutgoingMail.objects.get()
-    assert (owed.to, owed.due_at > timezone.now()) == ("later@example.test", True)
+    assert OutgoingMail.objects.filter(due_at__gt=timezone.now()).count() == 2

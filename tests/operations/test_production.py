@@ -11,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import IntegrityError, connection, transaction
 
 from config import production
+from matching import feed, kernel
 from operations import logs
 from tests import cast
 
@@ -128,3 +129,12 @@ def test_an_oversized_request_is_refused_unread(client, db, headers):
     response = client.post("/accounts/login/", CONTENT_LENGTH=length, headers=headers)
     assert (response.status_code, "32 MB" in response.text) == (413, True)
     assert ("<html" in response.text) == (not headers)
+
+
+def test_a_worker_has_its_kernel_ready_before_the_first_member_asks(viewer, other):
+    feed.warm_up()
+    ready = list(kernel.scan.signatures)
+    cast.answer(viewer, cast.question())
+    cast.rank(viewer)
+    assert ready
+    assert kernel.scan.signatures == ready

@@ -67,7 +67,7 @@ def test_a_restored_site_has_the_same_lists_and_photos_and_hears_new_answers(
                 return response.read()
 
         def fresh_cards():
-            page = fetch(viewer, "/matches/adjust/", b"sort=match").decode()
+            page = fetch(viewer, "/matches/adjust/", b"clear=1").decode()
             deadline = time.monotonic() + 30
             while "Updating your list" in page:
                 assert time.monotonic() < deadline
