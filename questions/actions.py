@@ -1,10 +1,10 @@
 """What members do with questions, one transaction each."""
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from accounts.limits import Limit
+from accounts.limits import Limit, Refused
 from accounts.models import Profile
 from accounts.signals import announce_change
 from questions.models import Answer, OptIn, Proposal, Question, Skip, Topic
@@ -34,12 +34,15 @@ def answer(
         "explanation": explanation,
         "answered_at": timezone.now(),
     }
-    Answer.objects.bulk_create(
-        [Answer(profile=profile, question=question, **fields)],
-        update_conflicts=True,
-        unique_fields=["profile", "question"],
-        update_fields=list(fields),
-    )
+    try:
+        Answer.objects.bulk_create(
+            [Answer(profile=profile, question=question, **fields)],
+            update_conflicts=True,
+            unique_fields=["profile", "question"],
+            update_fields=list(fields),
+        )
+    except IntegrityError as error:  # A trigger checks the answer against the options.
+        raise Refused(_("This question has just changed. Please open it again.")) from error
     Skip.objects.filter(profile=profile, question=question).delete()
     announce_change(profile)
 

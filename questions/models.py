@@ -164,6 +164,9 @@ class Answer(models.Model):
             ),
         ]
 
+    def get_importance_display(self) -> str:
+        return str(Importance(self.importance).label)  # Django's own translates all five.
+
     @property
     def chosen_option(self) -> Option:
         return next(option for option in self.question.options.all() if option.slot == self.choice)

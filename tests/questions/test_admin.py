@@ -3,9 +3,10 @@ import time
 
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.db import IntegrityError, connection, transaction
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from accounts.limits import Refused
 from questions import actions, curating, totals
 from questions.models import MOST_OPTIONS, Answer, OptIn, Proposal, Question, Topic
 from tests import cast
@@ -160,8 +161,8 @@ def test_a_first_answer_waits_for_a_curator_and_cannot_name_a_removed_option(
     def answer():
         try:
             cast.answer(viewer, question, accepts=[2])
-        except IntegrityError as error:
-            outcome.append(str(error))
+        except Refused as error:
+            outcome.append(str(error.__cause__))
         connection.close()
 
     member = threading.Thread(target=answer)
