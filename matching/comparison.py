@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef
 
 from accounts.models import Profile
 from matching import members
@@ -47,7 +47,7 @@ class Comparison:
 
         public = sorted((line for line in lines if not line.mine.private), key=weightiest_first)
         self.lines = {line.question: line for line in public}
-        is_open = Q(pk__in=Question.objects.open_to(viewer))
+        is_open = Exists(Question.objects.open_to(viewer).filter(pk=OuterRef("pk")))
         asked = Question.objects.filter(pk__any=theirs).values_list("pk", "topic__name", is_open)
         self.topic_of = {number: topic for number, topic, _ in asked}
         self.tabs = {

@@ -164,8 +164,10 @@ class Answer(models.Model):
             ),
         ]
 
-    def get_importance_display(self) -> str:
-        return str(Importance(self.importance).label)  # Django's own translates all five.
+    @property
+    def importance_label(self) -> str:
+        """`get_importance_display` would translate all five, for every row."""
+        return str(Importance(self.importance).label)
 
     @property
     def chosen_option(self) -> Option:

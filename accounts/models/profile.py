@@ -156,8 +156,10 @@ class Profile(models.Model):
     def age(self) -> int:
         return ages.age_of(self.birth_date)
 
-    def get_kind_display(self) -> str:
-        return str(self.Kind(self.kind).label)  # Django's own translates every choice, each time.
+    @property
+    def kind_label(self) -> str:
+        """`get_kind_display` would translate every choice, for every card."""
+        return str(self.Kind(self.kind).label)
 
     @classmethod
     def options_of(cls, detail: str) -> dict[str, Any]:
