@@ -7,7 +7,8 @@ COPY . .
 RUN /opt/overlap/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim
-RUN useradd --uid 1000 --create-home --home-dir /data overlap
+RUN useradd --uid 1000 --create-home --home-dir /data overlap \
+    && install -d -o overlap -m 700 /data/media
 COPY --from=build /opt/overlap /opt/overlap
 # The package is read-only to this user, so the compiled kernel is kept with the data.
 ENV PATH=/opt/overlap/bin:$PATH \
