@@ -151,6 +151,9 @@ def run(sizes: Sequence[int], seed: int, progress: Callable[[str], None]) -> Rep
     report = Report({"seed": seed, **{f"{size}_members": each for size, each in measured.items()}})
     hold_largest(report, measured[max(measured)])
     if len(measured) > 1:
+        # Far from 1, the machine itself changed speed between the sizes.
+        first, *_, last = (each["baselines_ms"]["empty view"] for each in measured.values())
+        report.figures["empty_view_growth"] = last / first
         hold_growth(report, measured)
     return report
 

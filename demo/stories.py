@@ -53,12 +53,14 @@ def tell(first: Profile, second: Profile) -> None:
 
 
 def suitors(*pair: Profile) -> Iterator[Profile]:
-    """Generated members who suit both of the pair, neighbours first."""
+    """Generated members who suit both of the pair, neighbours first, no two of one name."""
     generated = Profile.objects.listed().filter(kind=Profile.Kind.DEMO, essays__isnull=False)
     some = generated.exclude(pk__in=[one.pk for one in pair]).order_by("pk")[:CANDIDATES]
-    country = pair[0].place.country
+    country, names = pair[0].place.country, {one.name for one in pair}
     for other in sorted(some.select_related("place"), key=lambda p: p.place.country != country):
-        if all(meets_wishes(one, of=other) and meets_wishes(other, of=one) for one in pair):
+        suits = all(meets_wishes(one, of=other) and meets_wishes(other, of=one) for one in pair)
+        if suits and other.name not in names:
+            names.add(other.name)
             yield other
 
 
