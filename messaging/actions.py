@@ -7,8 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts import actions as accounts
 from accounts.limits import Refused
-from accounts.models import Profile
+from accounts.models import Block, Profile
 from likes import actions as likes
 from likes.models import Like
 from messaging import rules
@@ -145,6 +146,22 @@ def reopen(thread: Thread) -> None:
     ended = Conversation.objects.filter(pk=thread.conversation_id, ended_by=thread.owner_id)
     if ended.update(ended_by=None):
         unarchive(thread)
+
+
+@transaction.atomic
+def block(thread: Thread) -> None:
+    """From a closed conversation. Otherwise whoever blocked first could return when they liked."""
+    if thread.other:
+        _block, created = Block.objects.get_or_create(blocker=thread.owner, blocked=thread.other)
+        if not created:
+            return
+    Thread.objects.filter(pk=thread.pk).update(blocking=True)
+
+
+@transaction.atomic
+def unblock(thread: Thread) -> None:
+    if Thread.objects.filter(pk=thread.pk, blocking=True).update(blocking=False) and thread.other:
+        accounts.unblock(thread.owner, thread.other)
 
 
 def update_settings(viewer: Profile, **fields: Any) -> None:

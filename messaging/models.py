@@ -120,6 +120,8 @@ class Thread(models.Model):
     wrote = models.BooleanField(default=False)
     heard = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
+    # The owner blocked the other from here once it had closed, whether or not they had left.
+    blocking = models.BooleanField(default=False, db_default=False)
     read_up_to = models.PositiveIntegerField(default=0)  # A position.
 
     # Kept here so that no page has to count or search messages.

@@ -16,6 +16,7 @@ from moderation.models import Case, Decision, Evidence, Reason
 from moderation.telling import tell, tell_admitted
 
 Action = Decision.Action
+BARRING = (Action.SUSPEND, Action.BAN)
 
 
 @transaction.atomic
@@ -64,7 +65,7 @@ def decide(
             tell(member)
         elif was_held and member.standing == Profile.Standing.GOOD:
             tell_admitted(member)
-    if action == Action.BAN:
+    if action in BARRING:
         standing.settle_addresses(case.address_digests)
         holds.hold_those_who_rejoined(case)
     tell_reporters(case)
@@ -94,7 +95,7 @@ def reverse(case: Case, moderator: User, reason: str) -> int:
     removed = Evidence.objects.filter(report__case=case, removed=True)
     missed = sum(not takedown.put_back(item, member) for item in removed)
     removed.update(removed=False)
-    if decision.action == Action.BAN:
+    if decision.action in BARRING:
         standing.settle_addresses(case.address_digests)
     if member:
         standing.settle(member)

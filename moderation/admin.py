@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.postgres.expressions import ArraySubquery
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.core.files.storage import default_storage
 from django.db.models import Max, OuterRef, QuerySet
 from django.http import FileResponse, Http404, HttpResponse
@@ -34,7 +34,8 @@ class Progress(admin.SimpleListFilter):
 
     def queryset(self, request: Any, queryset: QuerySet[Case]) -> QuerySet[Case]:
         waiting = [Case.Status.OPEN, Case.Status.APPEALED]
-        return queryset.filter(status__in=[self.value()] if self.value() else waiting)
+        chosen = [status for status in Case.Status if status == self.value()]
+        return queryset.filter(status__in=chosen or waiting)
 
     def choices(self, changelist: Any) -> Any:
         unfiltered, *rest = super().choices(changelist)
@@ -94,6 +95,8 @@ class CaseAdmin(admin.ModelAdmin[Case]):
         return ["-urgent", "opened_at"]
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if None in map(whole_number, request.POST.getlist(ACTION_CHECKBOX_NAME)):
+            raise BadRequest("Not a case number")
         return super().changelist_view(request, {"title": _("Cases")})
 
     @admin.display(description=_("Case"))

@@ -11,7 +11,7 @@ from accounts.models import BannedAddress, Profile, User
 from messaging.models import Message
 from moderation import evidence, standing
 from moderation.evidence import Exhibit
-from moderation.models import Case, Evidence, Kind, Reason, Report
+from moderation.models import MESSAGES_KEPT_FOR, Case, Evidence, Kind, Reason, Report
 from moderation.reports import file_report
 
 
@@ -36,7 +36,9 @@ def open_cases_for_held_members() -> None:
 
 def hold_those_who_rejoined(case: Case) -> None:
     """Someone who expects a ban may have made their next account before it was decided."""
-    newcomers = Profile.objects.present().filter(joined_at__gte=case.opened_at)
+    # Whoever has left may have done so, and come back, before anyone reported them.
+    since = case.opened_at if case.member_id else case.opened_at - MESSAGES_KEPT_FOR
+    newcomers = Profile.objects.present().filter(joined_at__gte=since)
     for pk, email in newcomers.values_list("pk", "user__email"):
         if BannedAddress.digest_of(email) in case.address_digests:
             hold(pk)
@@ -52,9 +54,9 @@ def on_email_changed(user: User, to_email_address: Any, **kwargs: Any) -> None:
     for case in member.cases.exclude(address_digests__contains=[digest]):
         case.address_digests.append(digest)
         case.save(update_fields=["address_digests"])
-    if member.standing == Profile.Standing.BANNED:
-        standing.settle_addresses([digest])
-    elif BannedAddress.objects.matching(to_email_address.email).exists():
+    was_barred = BannedAddress.objects.matching(to_email_address.email).exists()
+    standing.settle_addresses([digest])
+    if was_barred and member.standing != Profile.Standing.BANNED:
         hold(member.pk)
 
 

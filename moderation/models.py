@@ -8,10 +8,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Profile, User
+from messaging.models import Conversation
 
 # The privacy page and docs/moderating.md state these periods.
 EVIDENCE_KEPT_FOR = timedelta(days=180)  # From a case's decision. Also the time to appeal.
 ADDRESS_HELD_FOR = timedelta(days=730)  # From a ban.
+MESSAGES_KEPT_FOR = timedelta(days=30)  # From their sender's leaving.
 
 
 class Case(models.Model):
@@ -24,7 +26,7 @@ class Case(models.Model):
 
     member = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="cases")
     member_name = models.CharField(max_length=60, blank=True)
-    # Keyed hashes of the member's addresses, so that a ban holds them even after a deletion.
+    # Keyed hashes of the member's addresses, so that a decision holds them after a deletion.
     address_digests = ArrayField(models.CharField(max_length=64), default=list)
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN)
     urgent = models.BooleanField(default=False)
@@ -55,7 +57,7 @@ class Reason(models.TextChoices):
     FAKE = "fake", _("Pretending to be someone else")
     OTHER = "other", _("Something else")
     HELD_MESSAGE = "held_message", _("The same message to several people")
-    BANNED_ADDRESS = "banned_address", _("Address matches a ban")
+    BANNED_ADDRESS = "banned_address", _("Address matches a ban or suspension")
 
 
 URGENT_REASONS = (Reason.MINOR, Reason.THREAT)
@@ -193,6 +195,18 @@ class Viewing(models.Model):
     moderator = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     of_photo = models.BooleanField(default=False)
     viewed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Departure(models.Model):
+    """One side of this conversation has left. Their messages stay a while, to be reportable."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
+    left_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # Only if they wrote here, so that a report made after they left can still end in a ban.
+    address_digest = models.CharField(max_length=64, blank=True)
 
     class Meta:
         default_permissions = ()

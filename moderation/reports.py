@@ -1,13 +1,14 @@
 """Reports, from members and from the site itself. Those on one member form one case."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from accounts.limits import Limit
 from accounts.models import BannedAddress, Profile
 from moderation import evidence, standing
 from moderation.evidence import Exhibit
-from moderation.models import URGENT_REASONS, Case, Evidence, Kind, Report
+from moderation.models import URGENT_REASONS, Case, Departure, Evidence, Kind, Report
 
 REPORTS = Limit(
     "reports",
@@ -59,8 +60,13 @@ def file_report(
 def open_case(member: Profile | None, exhibit: Exhibit) -> Case:
     waiting = Case.objects.filter(status=Case.Status.OPEN, member=member)
     if member is None:
-        same_conversation = waiting.filter(reports__source=exhibit.source)
-        return same_conversation.select_for_update(of=["self"]).first() or Case.objects.create()
+        left = Departure.objects.filter(conversation__public_id=exhibit.source)
+        digests = list(left.exclude(address_digest="").values_list("address_digest", flat=True))
+        same = waiting.filter(
+            Q(reports__source=exhibit.source) | Q(address_digests__overlap=digests)
+        )
+        found = same.select_for_update(of=["self"]).first()
+        return found or Case.objects.create(address_digests=digests)
     return waiting.first() or Case.objects.create(
         member=member,
         member_name=member.name,

@@ -1,7 +1,8 @@
 """A member's standing and the banned addresses, both worked out from the decisions in force."""
 
 from allauth.usersessions.models import UserSession
-from django.db.models import Max
+from django.db.models import F, Max
+from django.db.models.functions import Coalesce
 
 from accounts.actions import update_profile
 from accounts.models import BannedAddress, Profile
@@ -34,13 +35,11 @@ def settle(member: Profile) -> None:
 
 
 def settle_addresses(digests: list[str]) -> None:
-    """Each is held for as long as its latest ban in force says, and not at all without one."""
-    bans = Decision.objects.in_force().filter(action=Decision.Action.BAN)
+    """Each is held until its last ban or suspension in force runs out, and otherwise not at all."""
+    ends = Coalesce("until", F("created_at") + ADDRESS_HELD_FOR)
     for digest in digests:
-        its_bans = bans.filter(case__address_digests__contains=[digest])
-        if latest := its_bans.aggregate(latest=Max("created_at"))["latest"]:
-            BannedAddress.objects.update_or_create(
-                digest=digest, defaults={"expires_at": latest + ADDRESS_HELD_FOR}
-            )
+        barring = Decision.objects.barring().filter(case__address_digests__contains=[digest])
+        if last := barring.aggregate(last=Max(ends))["last"]:
+            BannedAddress.objects.update_or_create(digest=digest, defaults={"expires_at": last})
         else:
             BannedAddress.objects.filter(digest=digest).delete()

@@ -12,8 +12,6 @@ from accounts import ages
 from accounts.models import Profile, ProfileOpen, User
 from matching import members
 from matching.models import Ranking
-from messaging.models import Message
-from privacy.models import MESSAGES_KEPT_FOR, Departure
 
 UNVERIFIED_KEPT_FOR = timedelta(days=7)
 RANKING_KEPT_FOR = timedelta(days=1)  # It holds others' ids and scores, even after they leave.
@@ -28,13 +26,6 @@ def unlist_inactive() -> None:
     ids = list(idle.values_list("pk", flat=True)[:DORMANT_BATCH])
     idle.filter(pk__any=ids).update(dormant=True)
     members.write_sheets(ids)
-
-
-@transaction.atomic
-def erase_messages_of_those_who_left() -> None:
-    due = Departure.objects.filter(left_at__lte=timezone.now() - MESSAGES_KEPT_FOR)
-    Message.objects.filter(conversation__in=due.values("pk"), sender=None).delete()
-    due.delete()
 
 
 def erase_traces() -> None:

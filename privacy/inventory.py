@@ -8,11 +8,12 @@ from allauth.usersessions.models import UserSession
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from accounts.choices import Gender
-from accounts.models import Block, Essays, Profile, User
+from accounts.models import Essays, Profile, User
 from likes.models import Like, Pass
 from matching.models import Search
 from messaging.models import Message, MessageSettings
 from moderation.models import Decision, Report
+from moderation.views.blocks import blocks_by
 from questions.models import OptIn, Proposal, Skip
 
 Rows = Iterable[dict[str, Any]]
@@ -81,7 +82,7 @@ EXPORTED: dict[str, tuple[str, Callable[[Profile], Rows]]] = {
     "accounts.Profile": ("profile", profile_of),
     "accounts.Essays": ("essays", lambda m: columns(Essays.objects.filter(profile=m), "words")),
     "accounts.Photo": ("photos", lambda m: m.photos.ready().values("key", "caption")),
-    "accounts.Block": ("blocks", lambda m: Block.objects.filter(blocker=m).values("created_at")),
+    "accounts.Block": ("blocks", lambda m: blocks_by(m).values("created_at")),
     "questions.Answer": ("answers", answers_of),
     "questions.Skip": (
         "skipped_questions",
@@ -128,15 +129,15 @@ ERASED = {
 
 OPEN_CASE = "Deleting an account does not close a case. Its words go once the case is decided."
 KEPT = {
-    "accounts.BannedAddress": "A keyed hash that expires, so that a banned member cannot rejoin.",
+    "accounts.BannedAddress": "A keyed hash that expires, so that a barred member cannot rejoin.",
     "messaging.Conversation": "The other member's, with no trace of who left.",
     "messaging.Message": "For 30 days, so that the other member can still report them.",
     "moderation.Case": OPEN_CASE,
     "moderation.Decision": OPEN_CASE,
+    "moderation.Departure": "When those 30 days end, and until then a keyed hash of the address.",
     "moderation.Evidence": OPEN_CASE,
     "moderation.Report": OPEN_CASE,
     "moderation.Viewing": "The record of which moderator opened which case.",
-    "privacy.Departure": "The date from which those 30 days run.",
 }
 
 NOT_PERSONAL = {

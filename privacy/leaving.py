@@ -3,7 +3,6 @@
 from allauth.account.models import EmailAddress
 from allauth.usersessions.models import UserSession
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,10 +13,8 @@ from accounts.models import OutgoingMail, Profile, User
 from accounts.queue import enqueue
 from matching import members
 from matching.models import Ranking
-from messaging.models import Conversation
 from moderation import retention
 from privacy import exports
-from privacy.models import Departure
 
 
 @transaction.atomic
@@ -51,13 +48,6 @@ def purge(profile_id: int) -> None:
             return
         retention.forget(member)
         photos.delete_all_photos(member)
-        theirs = Conversation.objects.filter(Q(starter=member) | Q(recipient=member))
-        ids = list(theirs.values_list("pk", flat=True))
         member.user.delete()
         members.write_sheets([profile_id])
-
-        # With nobody left who could report it, a conversation goes at once.
-        Conversation.objects.filter(pk__any=ids, threads=None).delete()
-        remaining = Conversation.objects.filter(pk__any=ids)
-        Departure.objects.bulk_create(Departure(conversation=one) for one in remaining)
     exports.delete_expired()

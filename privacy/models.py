@@ -5,10 +5,8 @@ from django.utils import timezone
 
 from accounts.models import Profile
 from accounts.models.profile import random_id
-from messaging.models import Conversation
 
 EXPORT_KEPT_FOR = timedelta(days=2)
-MESSAGES_KEPT_FOR = timedelta(days=30)
 
 
 class ExportQuerySet(models.QuerySet["Export"]):
@@ -40,10 +38,3 @@ class Export(models.Model):
     @property
     def failed(self) -> bool:
         return not self.ready and self.attempts >= self.MOST_ATTEMPTS
-
-
-class Departure(models.Model):
-    """One side of this conversation has left. Their messages stay a while, to be reportable."""
-
-    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
-    left_at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -28,5 +28,4 @@ def sweep() -> None:
 @shared_task
 def expire() -> None:
     expiry.unlist_inactive()
-    expiry.erase_messages_of_those_who_left()
     expiry.erase_traces()

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -23,6 +24,8 @@ CHANGES = {
     "unarchive": actions.unarchive,
     "end": actions.end,
     "reopen": actions.reopen,
+    "block": actions.block,
+    "unblock": actions.unblock,
 }
 
 
@@ -145,4 +148,6 @@ def manage(request: MemberRequest, public_id: str) -> HttpResponse:
     if change is None:
         raise BadRequest("Unknown change")
     change(thread)
+    if change is actions.block:
+        messages.success(request, _("Blocked. This conversation will stay closed."))
     return redirect("inbox" if change is actions.archive else thread.conversation)

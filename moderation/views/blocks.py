@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -11,13 +11,17 @@ from django.views.decorators.http import require_POST
 from accounts import actions
 from accounts.access import MemberRequest, get_other
 from accounts.models import Block, Profile
+from messaging.models import Thread
 
 PER_PAGE = 30
 
 
 def blocks_by(viewer: Profile) -> QuerySet[Block]:
     """A barred member stays listed: leaving would tell of the ban, which may also be lifted."""
-    return Block.objects.filter(blocker=viewer, blocked__deleted_at=None).select_related("blocked")
+    # A name would tell that whoever was blocked from a closed conversation is still a member.
+    nameless = Thread.objects.filter(owner=viewer, other=OuterRef("blocked"), blocking=True)
+    mine = Block.objects.filter(~Exists(nameless), blocker=viewer, blocked__deleted_at=None)
+    return mine.select_related("blocked")
 
 
 def blocks(request: MemberRequest) -> HttpResponse:

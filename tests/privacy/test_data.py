@@ -15,15 +15,17 @@ from PIL import Image
 
 import accounts.tasks
 from accounts import actions, ages, photos
-from accounts.models import Essays, Profile, User
+from accounts.models import BannedAddress, Essays, Profile, User
 from likes import actions as likes
 from matching import rankings
 from matching.feed import Feed
 from matching.models import Ranking, Sheet
 from messaging import actions as messaging
 from messaging.models import Conversation, Message
+from moderation import tasks as moderation_tasks
+from moderation.models import Departure
 from privacy import inventory, tasks
-from privacy.models import Departure, Export
+from privacy.models import Export
 from questions import actions as answering
 from tests import cast
 
@@ -144,13 +146,15 @@ def test_deletion_hides_at_once_and_leaves_no_marker_anywhere(marked, other, set
     Departure.objects.update(left_at=timezone.now() - timedelta(days=30))
     Ranking.objects.update(built_at=timezone.now() - timedelta(days=30))
     tasks.expire()
+    moderation_tasks.sweep()
     # Tasks that arrive late.
     tasks.purge(marked.pk)
     tasks.make_export(export_id)
     accounts.tasks.settle_photo(photo_id)
     rankings.build(marked.pk, Feed())
 
-    assert tables_holding(MARK) == tables_holding(marked.public_id) == set()
+    for trace in (MARK, marked.public_id, BannedAddress.digest_of(marked.user.email)):
+        assert tables_holding(trace) == set()
     assert [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()] == []
     broker = redis.Redis.from_url(settings.REDIS_URL)
     assert not any(MARK.encode() in key + (broker.dump(key) or b"") for key in broker.scan_iter())
