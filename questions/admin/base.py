@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html_join
+from django.utils.text import capfirst
 
 from questions import curating
 from questions.models import Question
@@ -58,6 +59,7 @@ class CuratorAdmin(admin.ModelAdmin[Any]):
         return self.holding_bank(super().delete_view, request, *args, **kwargs)
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        kwargs["extra_context"] = {"title": capfirst(self.opts.verbose_name_plural)}
         # An export writes nothing, and may be too long for members' answers to wait on.
         if request.POST.get("action", "").startswith("export"):
             return super().changelist_view(request, *args, **kwargs)

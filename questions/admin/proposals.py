@@ -39,7 +39,8 @@ class ProposalAdmin(CuratorAdmin):
     def save_model(self, request: HttpRequest, obj: Proposal, form: Any, change: bool) -> None:
         curating.decide(obj)
         if obj.status == Proposal.Status.ACCEPTED and obj.question:
-            self.message_user(request, format_html("In the bank: {}", links_to([obj.question])))
+            status, link = obj.question.get_status_display(), links_to([obj.question])
+            self.message_user(request, format_html("{} in the bank: {}", status, link))
 
     def decide_all(self, request: HttpRequest, proposals: QuerySet[Proposal], status: str) -> None:
         waiting = proposals.filter(status=Proposal.Status.WAITING)
