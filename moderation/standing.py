@@ -17,11 +17,11 @@ def lock(member_id: int | None) -> Profile | None:
 
 def settle(member: Profile) -> None:
     """Lifting one sanction leaves any other in place. The member must be locked."""
-    barring = set(Decision.objects.barring().filter(case__member=member).values_list("action"))
+    barring = {one.action for one in Decision.objects.barring().filter(case__member=member)}
     under_review = member.cases.filter(
         status=Case.Status.OPEN, reports__reason=Reason.BANNED_ADDRESS
     )
-    if (Decision.Action.BAN,) in barring:
+    if Decision.Action.BAN in barring:
         standing = Profile.Standing.BANNED
     elif under_review.exists():
         standing = Profile.Standing.HELD

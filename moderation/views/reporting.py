@@ -12,12 +12,12 @@ from accounts.actions import block
 from accounts.fields import whole_number
 from accounts.limits import Refused
 from accounts.models import Profile
+from messaging.quoting import answers_shown
 from messaging.views.conversations import get_thread
 from moderation import evidence, reports
 from moderation.evidence import Exhibit
 from moderation.forms import ReportForm
 from moderation.views.blocks import blocks_by, get_blocked
-from questions.models import Answer
 
 
 @login_not_required
@@ -55,10 +55,8 @@ def chosen_part(request: MemberRequest, other: Profile) -> Exhibit | None:
         if photo.key == request.GET.get("photo"):
             return evidence.of_photo(photo)
     if (number := whole_number(request.GET.get("answer"))) is not None:
-        public = Answer.objects.public().counted().filter(question=number)
-        if public.filter(profile=request.profile).exists():
-            theirs = public.filter(profile=other).first()
-            return evidence.of_answer(theirs) if theirs else None
+        for answer in answers_shown(request.profile, other).filter(question=number):
+            return evidence.of_answer(answer)
     return evidence.essays_of(other).get(request.GET.get("essay", ""))
 
 
