@@ -118,8 +118,11 @@ def test_changing_address_with_codes_by_mail(visit, viewer, mailoutbox):
     submit(page, "Change address", email=ADDRESS)
     check(page, "Check your email")
     submit(page, "Confirm", code=cast.code_in(mailoutbox[-1].body))
-    walk(page, "/settings/delete/", "/accounts/email/")
     expect(page.get_by_text(f"You sign in as {ADDRESS}")).to_be_visible()
+    assert_accessible(page)
+    assert ADDRESS in mailoutbox[-1].body
+    assert "If that wasn’t you, someone else" in mailoutbox[-1].body
+    walk(page, "/settings/delete/")
 
 
 def test_two_factor_codes_from_setting_up_to_turning_off(visit, viewer, settings):
