@@ -7,7 +7,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.test import Client
 
 from accounts import places
@@ -125,3 +125,8 @@ def test_growth_compares_the_largest_site_with_the_smallest():
     report = Report()
     site.hold_growth(report, measured)
     assert [(target.measured, target.verdict) for target in report.targets] == [(1.6, "MISSED")]
+
+
+def test_only_the_site_benchmark_takes_several_sizes():
+    with pytest.raises(CommandError, match="one number for the load benchmark"):
+        call_command("benchmark", "load", "--members", "100", "200")
