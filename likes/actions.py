@@ -49,6 +49,8 @@ def pass_over(viewer: Profile, other: Profile) -> None:
 
 @transaction.atomic
 def restore(viewer: Profile, other: Profile) -> None:
-    deleted, _by_model = Pass.objects.filter(giver=viewer, receiver=other).delete()
-    if deleted:
+    passed = Pass.objects.filter(giver=viewer, receiver=other)
+    if passed.exists():
+        lock_pair(viewer, other)  # Before the pass's row, as in `like`, or the two can deadlock.
+        passed.delete()
         announce_change(viewer)

@@ -35,9 +35,9 @@ def introducing(sender, recipient, text="Hello"):
     return partial(introduce, cast.client_of(sender), recipient, text)
 
 
-def liking(giver, receiver):
+def liking(giver, receiver, do="like"):
     address = f"{receiver.get_absolute_url()}verdict/"
-    return partial(cast.client_of(giver).post, address, {"do": "like"})
+    return partial(cast.client_of(giver).post, address, {"do": do})
 
 
 def test_the_cap_on_introductions_holds(viewer):
@@ -74,6 +74,14 @@ def test_crossing_introductions_share_a_conversation():
 def test_crossing_likes_are_mutual():
     assert at_once(both_ways(liking)) == [302] * 12
     assert Like.objects.filter(is_news=True).count() == 6
+
+
+def test_liking_and_undoing_a_pass_at_once_do_not_deadlock():
+    requests = []
+    for giver, receiver in [(cast.member(), cast.member()) for _ in range(8)]:
+        likes.pass_over(giver, receiver)
+        requests += [liking(giver, receiver), liking(giver, receiver, "restore")]
+    assert at_once(requests) == [302] * 16
 
 
 def test_a_double_tap_sends_once(viewer, path):
