@@ -1,6 +1,6 @@
 """What becomes of every table when a member exports or leaves. A test fails on any left out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from allauth.account.models import EmailAddress
@@ -16,7 +16,7 @@ from moderation.models import Decision, Report
 from moderation.views.blocks import blocks_by
 from questions.models import OptIn, Proposal, Skip
 
-Rows = Iterable[dict[str, Any]]
+Rows = Iterable[Mapping[str, Any]]
 
 
 def columns(rows: QuerySet[Any], *left_out: str) -> Rows:
@@ -28,7 +28,7 @@ def columns(rows: QuerySet[Any], *left_out: str) -> Rows:
 def profile_of(member: Profile) -> Rows:
     for row in columns(Profile.objects.filter(pk=member.pk)):
         seeks = [Gender(one).label for one in member.seeks]
-        yield row | {
+        yield dict(row) | {
             "town": member.place.label,
             "gender": member.get_gender_display(),
             "seeks": seeks,
