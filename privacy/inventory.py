@@ -5,7 +5,7 @@ from typing import Any
 
 from allauth.account.models import EmailAddress
 from allauth.usersessions.models import UserSession
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from accounts.choices import Gender
 from accounts.models import Essays, Profile, User
@@ -57,7 +57,7 @@ def verdicts(rows: QuerySet[Any], member: Profile) -> Rows:
 
 def messages_of(member: Profile) -> Rows:
     others = Profile.objects.visible_to(member).filter(
-        pk__in=[OuterRef("conversation__starter"), OuterRef("conversation__recipient")]
+        Q(pk=OuterRef("conversation__starter")) | Q(pk=OuterRef("conversation__recipient"))
     )
     sent = Message.objects.filter(sender=member).order_by("conversation", "position")
     return sent.values(
