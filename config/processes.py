@@ -27,7 +27,7 @@ def worker(arguments: list[str]) -> NoReturn:
         sys.exit(f"Name the worker's queue: {' or '.join(QUEUES)}.")
     queue, *rest = arguments
     _become(
-        *("celery", "--app", "config", "worker", "--pool", "solo", "--queues", queue),
+        *("celery", "--quiet", "--app", "config", "worker", "--pool", "solo", "--queues", queue),
         *("--hostname", f"{queue}-{os.getpid()}@%h", "--loglevel", "INFO"),
         *("--without-mingle", "--without-gossip", *rest),
     )
@@ -38,7 +38,7 @@ def beat(arguments: list[str]) -> NoReturn:
     home_path().mkdir(parents=True, exist_ok=True)
     schedule = str(home_path() / "beat-schedule")
     _become(
-        *("celery", "--app", "config", "beat", "--schedule", schedule, "--loglevel", "INFO"),
+        *("celery", "--quiet", "--app", "config", "beat", "--schedule", schedule, "--loglevel", "INFO"),
         *arguments,
     )
 

@@ -5,6 +5,7 @@ from django.urls import include, path
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.site_header = admin.site.site_title = settings.SITE_NAME
+admin.site.enable_nav_sidebar = False  # The charts and the evidence need the width.
 
 urlpatterns = [
     path("", include("accounts.urls")),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 import psycopg
@@ -50,10 +51,10 @@ class Feed:
 
 
 def warm_up() -> None:
-    """Rank an index of one, so that no member waits while the kernel is compiled or loaded."""
+    """Merge and rank an index of two, so that no member waits while the kernel is compiled or loaded."""
     now, answers, index = datetime.now(UTC), sheets.pack({0: Reply(0, 1, 1)}), Index()
-    traits = suits.traits(
-        id=1,
+    traits = partial(
+        suits.traits,
         gender=1,
         seeks=1,
         birth_date=now.date(),
@@ -65,8 +66,9 @@ def warm_up() -> None:
         joined_at=now,
         active_on=now.date(),
     )
-    index.update([(1, traits, answers)])
-    index.rank(traits, answers, Query(), now.date())
+    for id in (1, 2):
+        index.update([(id, traits(id=id), answers)])
+    index.rank(traits(id=1), answers, Query(), now.date())
 
 
 def take_snapshot() -> Snapshot:

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from matching.feed import Feed
 
 TASK = "matching.tasks.rank"
-# Other people's answers move a ranking too.
-FRESH_FOR = timedelta(seconds=60)
+# Other people's answers move a ranking too, and should show within a minute.
+FRESH_FOR = timedelta(seconds=50)
 # Changes within this time share one recomputation, unless a page is waiting for it.
 SETTLE_SECONDS = 5
 OVERDUE_AFTER = timedelta(seconds=15)

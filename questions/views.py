@@ -80,7 +80,8 @@ def question(request: MemberRequest, number: int) -> HttpResponse:
 
     if back := way_back(request):
         if request.htmx:
-            return HttpResponseLocation(back, target="#main", select="#main", swap="outerHTML")
+            swap: Any = f"outerHTML show:#q{question.pk}:top"
+            return HttpResponseLocation(back, target="#main", select="#main", swap=swap)
         return redirect(back)
     if request.htmx:
         return ask(request, last=question)

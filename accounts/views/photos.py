@@ -88,6 +88,8 @@ def serve(request: MemberRequest, key: str, size: int) -> HttpResponse:
                 response = HttpResponse(file.read(), content_type="image/webp")
         except FileNotFoundError:
             raise Http404 from None
+        except photos.STORAGE_ERRORS as error:
+            raise photos.StorageDown(_("We can’t show photos just now.")) from error
     response["ETag"] = etag
     # A browser may keep its copy, but must ask each time whether it may still show it.
     response["Cache-Control"] = "private, no-cache"

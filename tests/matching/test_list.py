@@ -89,7 +89,7 @@ def test_paging_neither_repeats_nor_skips_through_passes_and_age(me, viewer):
     assert "Your list has changed" in me.get("/matches/", query | {"from": 24}).text
 
 
-@pytest.mark.parametrize(("seconds", "stale"), [(50, False), (70, True)])
+@pytest.mark.parametrize(("seconds", "stale"), [(40, False), (60, True)])
 def test_page_one_goes_stale_and_shows_the_old_list_meanwhile(me, viewer, other, seconds, stale):
     cast.rank(viewer)
     Ranking.objects.update(built_at=timezone.now() - timedelta(seconds=seconds))
