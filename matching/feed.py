@@ -1,20 +1,18 @@
 """Keeps a worker's index equal to the sheets in PostgreSQL."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import psycopg
 from django.db import connection
 
 from matching import sheets, suits
+from matching.binary import stream
 from matching.index import Index
 from matching.query import Query
 from matching.scoring import Reply
 
 SHEETS = "SELECT id, traits, answers FROM matching_sheet"
-BATCH = 5000
 
 
 class Snapshot(NamedTuple):
@@ -42,16 +40,16 @@ class Feed:
         # A crash or a restore can hand out transaction ids again, so either means a reload.
         if self.seen is None or self.seen.source != now.source:
             self.index, self.seen = Index(), None
-            self.index.update(read(f"{SHEETS} WHERE traits <> ''"))
+            self.index.update(stream(f"{SHEETS} WHERE traits <> ''"))
         else:
             changed = f"{SHEETS} WHERE (xid >= %s AND xid < %s) OR xid = ANY(%s::bigint[])"
-            self.index.update(read(changed, self.seen.xmax, now.xmax, self.seen.running))
+            self.index.update(stream(changed, (self.seen.xmax, now.xmax, self.seen.running)))
         self.seen = now
         return self.index
 
 
 def warm_up() -> None:
-    """Merge and rank an index of two, so that no member waits while the kernel is compiled or loaded."""
+    """Merge and rank an index of two, so that no member waits for the kernel to compile."""
     now, answers, index = datetime.now(UTC), sheets.pack({0: Reply(0, 1, 1)}), Index()
     traits = partial(
         suits.traits,
@@ -81,9 +79,3 @@ def take_snapshot() -> Snapshot:
         )
         xmax, running, server_started, table, taken_at = cursor.fetchone()
     return Snapshot(xmax, running, (server_started, table), taken_at)
-
-
-def read(sql: str, *params: Any) -> Iterator[tuple[int, bytes, bytes]]:
-    """Stream rows in binary, which Django's own cursors cannot."""
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        yield from cursor.stream(sql, params, binary=True, size=BATCH)

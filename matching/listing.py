@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from accounts.models import Profile
@@ -16,12 +17,15 @@ from matching.scoring import Score
 from matching.wishes import Wishes, ids_of
 
 
-def places_listed(viewer: Profile, ranking: Ranking) -> NDArray[np.intp]:
-    """The places in the ranking of those who may be listed now, however old the ranking is."""
-    ids = ranking.rows["id"]
+def still_listed(viewer: Profile, ranking: Ranking) -> QuerySet[Profile]:
+    """Those in the ranking who may be listed now, however old it is."""
     passed = Pass.objects.filter(giver=viewer).values("receiver")
-    listed = Profile.objects.listed_for(viewer).filter(pk__any=ids.tolist()).exclude(pk__in=passed)
-    return np.flatnonzero(np.isin(ids, ids_of(listed)))
+    ranked = Profile.objects.listed_for(viewer).filter(pk__any=ranking.rows["id"].tolist())
+    return ranked.exclude(pk__in=passed)
+
+
+def places_listed(viewer: Profile, ranking: Ranking) -> NDArray[np.intp]:
+    return np.flatnonzero(np.isin(ranking.rows["id"], ids_of(still_listed(viewer, ranking))))
 
 
 @dataclass

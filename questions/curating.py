@@ -11,7 +11,16 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from questions.edits import printable
-from questions.models import MOST_QUESTIONS, Answer, OptIn, Option, Proposal, Question, Topic
+from questions.models import (
+    MOST_QUESTIONS,
+    Answer,
+    OptIn,
+    Option,
+    Proposal,
+    Question,
+    Topic,
+    Totals,
+)
 from questions.rules import check_options
 from questions.totals import SMALLEST_SHOWN
 
@@ -65,9 +74,16 @@ def in_tens(count: int) -> str:
 
 
 def affected_by_retiring(numbers: Collection[int]) -> str:
-    members = Answer.objects.public().counted().filter(question__in=numbers).values("profile")
+    if len(numbers) == 1:  # Every edit page asks, so it reads beat's count.
+        counted = Totals.objects.filter(
+            question__in=Question.objects.published().filter(pk__in=numbers)
+        )
+        members = sum(counted.values_list("answers", flat=True))
+    else:
+        answers = Answer.objects.public().counted().filter(question__in=numbers)
+        members = answers.values("profile").distinct().count()
     return (
-        f"{in_tens(members.distinct().count())} members have public answers that retiring takes "
+        f"{in_tens(members)} members have public answers that retiring takes "
         "out of every score. The answers are kept."
     )
 

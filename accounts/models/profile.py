@@ -7,13 +7,13 @@ from django.contrib.postgres.search import SearchVector, SearchVectorField
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts import ages, choices
 from accounts.models.place import Place
 from accounts.models.user import User
+from accounts.paths import path_for
 
 
 def random_id() -> str:
@@ -28,12 +28,16 @@ def any_of(label: Any, options: dict[str, Any]) -> "ArrayField[list[str], list[s
     return ArrayField(one_of("", options), verbose_name=label, default=list, blank=True)
 
 
+PRESENT = Q(standing="good", deleted_at=None)
+LISTED = PRESENT & Q(paused=False, dormant=False, consent_version__gt=0)
+
+
 class ProfileQuerySet(models.QuerySet["Profile"]):
     def present(self) -> "ProfileQuerySet":
-        return self.filter(standing=Profile.Standing.GOOD, deleted_at=None)
+        return self.filter(PRESENT)
 
     def listed(self) -> "ProfileQuerySet":
-        return self.present().filter(paused=False, dormant=False, consent_version__gt=0)
+        return self.filter(LISTED)
 
     def unblocked_with(self, viewer: "Profile") -> "ProfileQuerySet":
         return self.exclude(pk__in=Block.ids_hidden_from(viewer))
@@ -141,6 +145,8 @@ class Profile(models.Model):
             ),
         ]
         indexes = [
+            # Every list checks a thousand ids against this, without reading their rows.
+            models.Index("id", condition=LISTED, name="listed"),
             # The few rows that sweeps and moderators look for.
             models.Index("deleted_at", condition=Q(deleted_at__isnull=False), name="deleted"),
             models.Index("standing", condition=~Q(standing="good"), name="not_in_good_standing"),
@@ -150,16 +156,11 @@ class Profile(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("person", args=[self.public_id])
+        return path_for(self.public_id, "person")
 
     @property
     def age(self) -> int:
         return ages.age_of(self.birth_date)
-
-    @property
-    def kind_label(self) -> str:
-        """`get_kind_display` would translate every choice, for every card."""
-        return str(self.Kind(self.kind).label)
 
     @classmethod
     def options_of(cls, detail: str) -> dict[str, Any]:

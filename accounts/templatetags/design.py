@@ -9,13 +9,13 @@ from django.conf import settings
 from django.template.base import Parser, Token
 from django.templatetags.i18n import do_translate
 from django.templatetags.static import static
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 
 from accounts.images import SIZES
 from accounts.models import Profile
+from accounts.paths import path_for
 from accounts.portraits import portrait
 
 register = template.Library()
@@ -74,18 +74,14 @@ def picture(profile: Profile, width: str = "20rem") -> SafeString:
 @register.simple_tag
 def photo_image(key: str, alt: str = "", width: str = "20rem") -> SafeString:
     """A browser that can measure the picture chooses a size by that, and any other by `width`."""
-    return format_html(_image_markup(), key=key, alt=alt, width=width)
-
-
-@cache
-def _image_markup() -> str:
-    """Made once, because reversing four URLs for each card would slow a list down."""
-    urls = {size: reverse("photo", args=["KEY", size]).replace("KEY", "{key}") for size in SIZES}
-    srcset = ", ".join(f"{url} {size}w" for size, url in urls.items())
-    return (
-        f'<img class="picture" loading="lazy" src="{urls[SIZES[-1]]}" srcset="{srcset}"'
-        ' sizes="auto, {width}" alt="{alt}">'
+    return format_html(
+        '<img class="picture" loading="lazy" src="{}" srcset="{}" sizes="auto, {}" alt="{}">',
+        path_for(key, "photo", SIZES[-1]),
+        ", ".join(f"{path_for(key, 'photo', size)} {size}w" for size in SIZES),
+        width,
+        alt,
     )
 
 
+register.filter(path_for)
 register.simple_tag(portrait)
