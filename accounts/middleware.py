@@ -50,6 +50,8 @@ class MemberMiddleware:
 
     def process_view(self, request: Any, view: Any, args: Any, kwargs: Any) -> HttpResponse | None:
         if request.resolver_match.namespace == "admin":
+            if request.profile and request.profile.standing != Profile.Standing.GOOD:
+                return redirect("standing")
             return self.require_second_factor(request)
         if (
             not getattr(view, "login_required", True)

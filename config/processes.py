@@ -38,7 +38,17 @@ def beat(arguments: list[str]) -> NoReturn:
     home_path().mkdir(parents=True, exist_ok=True)
     schedule = str(home_path() / "beat-schedule")
     _become(
-        *("celery", "--quiet", "--app", "config", "beat", "--schedule", schedule, "--loglevel", "INFO"),
+        *(
+            "celery",
+            "--quiet",
+            "--app",
+            "config",
+            "beat",
+            "--schedule",
+            schedule,
+            "--loglevel",
+            "INFO",
+        ),
         *arguments,
     )
 

@@ -198,6 +198,7 @@ CELERY_BEAT_SCHEDULE = {
         "messaging.tasks.send_notifications": 20,
         "moderation.tasks.sweep": 30,
         "privacy.tasks.sweep": 30,
+        "privacy.tasks.expire": 600,
         "questions.tasks.refresh_totals": 600,
         "operations.tasks.count_funnel": 300,
     }.items()

@@ -42,10 +42,25 @@ class Progress(admin.SimpleListFilter):
         return [{**unfiltered, "display": _("Waiting")}, *rest]
 
 
+class ReportedFor(admin.SimpleListFilter):
+    """Lets a wave of one kind be selected without the cases around it."""
+
+    title = _("reason")
+    parameter_name = "reason"
+
+    def lookups(self, request: Any, model_admin: Any) -> Any:
+        return Reason.choices
+
+    def queryset(self, request: Any, queryset: QuerySet[Case]) -> QuerySet[Case]:
+        if self.value() not in Reason.values:
+            return queryset
+        return queryset.filter(pk__in=Report.objects.filter(reason=self.value()).values("case"))
+
+
 @admin.register(Case)
 class CaseAdmin(admin.ModelAdmin[Case]):
     list_display = ["case", "member_name", "reasons", "report_count", "status", "age"]
-    list_filter = [Progress]
+    list_filter = [Progress, ReportedFor]
     list_per_page = list_max_show_all = 50
     search_fields = ["member_name"]
     show_full_result_count = False
@@ -72,7 +87,7 @@ class CaseAdmin(admin.ModelAdmin[Case]):
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Stock filters in the query string could probe fields that the queue does not show."""
-        return lookup == Progress.parameter_name
+        return lookup in (Progress.parameter_name, ReportedFor.parameter_name)
 
     def cases_for(self, request: Any) -> QuerySet[Case]:
         """A moderator's own case would show them who reported them."""
@@ -153,7 +168,8 @@ class CaseAdmin(admin.ModelAdmin[Case]):
             messages.error(request, gettext("Select at most %(most)d cases at a time.") % most)
             return None
         if not form.is_valid():
-            context = {"cases": cases, "form": form, "checkbox": ACTION_CHECKBOX_NAME}
+            rows = [(case, self.reasons(case)) for case in cases]
+            context = {"cases": rows, "form": form, "checkbox": ACTION_CHECKBOX_NAME}
             return self.page(request, "bulk.html", title, context)
         done = 0
         for case in cases:

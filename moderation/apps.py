@@ -3,7 +3,7 @@ from django.apps import AppConfig
 
 class ModerationConfig(AppConfig):
     name = "moderation"
-    staff_group = ("Moderators", ["view_case", "change_case"])
+    staff_group = ("Moderator", ["view_case", "change_case"])
 
     def ready(self) -> None:
         from allauth.account.signals import email_changed, user_logged_in

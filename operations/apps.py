@@ -6,7 +6,7 @@ from django.apps import AppConfig
 class OperationsConfig(AppConfig):
     name = "operations"
     staff_group = (
-        "Operators",
+        "Operator",
         ["view_status", "view_invitation", "add_invitation", "delete_invitation"],
     )
 

@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, Q, Value
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -10,8 +10,9 @@ from messaging.models import Thread
 THREADS_PER_PAGE = 30
 FOLDERS = {
     "conversations": (_("Conversations"), Q(archived=False, wrote=True)),
-    "introductions": (_("Introductions"), Q(archived=False, wrote=False)),
-    "archive": (_("Archive"), Q(archived=True)),
+    "introductions": (_("Introductions"), Q(archived=False, wrote=False, is_open=True)),
+    # A closed introduction is only there to be reported, and spam would leave many.
+    "archive": (_("Archive"), Q(archived=True) | Q(wrote=False, is_open=False)),
 }
 
 
@@ -19,7 +20,7 @@ def inbox(request: MemberRequest) -> HttpResponse:
     """The page, or its list for a poll whose `seen` is out of date."""
     viewer = request.profile
     counts = {name: Count("pk", filter=within) for name, (_label, within) in FOLDERS.items()}
-    waiting = Thread.objects.open_to(viewer).filter(unread__gt=0)
+    waiting = Thread.objects.open_to(viewer).filter(unread__gt=0).alias(is_open=Value(True))
     unread = waiting.aggregate(newest=Max("latest_at"), **counts)
     seen = " ".join(map(str, unread.values()))
     if request.htmx and request.GET.get("seen") == seen:

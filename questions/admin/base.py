@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import ValidationError
+from django.core.exceptions import BadRequest, ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.text import capfirst
 
+from accounts.fields import whole_number
 from questions import curating
 from questions.models import Question
 
@@ -60,6 +61,9 @@ class CuratorAdmin(admin.ModelAdmin[Any]):
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         kwargs["extra_context"] = {"title": capfirst(self.opts.verbose_name_plural)}
+        ticked = request.POST.getlist("_selected_action")
+        if None in map(whole_number, ticked) or "%00" in request.GET.urlencode():
+            raise BadRequest("Not a row's number, or a NUL in a filter")
         # An export writes nothing, and may be too long for members' answers to wait on.
         if request.POST.get("action", "").startswith("export"):
             return super().changelist_view(request, *args, **kwargs)

@@ -71,3 +71,13 @@ def test_a_password_is_reset_from_the_mailed_link(client, viewer, mailoutbox):
     client.post(form_url, {"password1": "a brand new one", "password2": "a brand new one"})
     viewer.user.refresh_from_db()
     assert viewer.user.check_password("a brand new one")
+
+
+@pytest.mark.parametrize(
+    "url", ["/accounts/login/", "/accounts/signup/", "/accounts/password/reset/"]
+)
+def test_sign_in_pages_do_not_fail_on_nul(db, client, url):
+    client.raise_request_exception = False
+    for value in ("\0", "a\0@example.test"):
+        fields = dict.fromkeys(("login", "email", "password", "password1", "next"), value)
+        assert client.post(url, fields).status_code < 500
