@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.db.models import Count, Max, Q, Value
+from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -10,17 +10,18 @@ from messaging.models import Thread
 THREADS_PER_PAGE = 30
 FOLDERS = {
     "conversations": (_("Conversations"), Q(archived=False, wrote=True)),
-    "introductions": (_("Introductions"), Q(archived=False, wrote=False, is_open=True)),
-    # A closed introduction is only there to be reported, and spam would leave many.
-    "archive": (_("Archive"), Q(archived=True) | Q(wrote=False, is_open=False)),
+    "introductions": (_("Introductions"), Q(archived=False, wrote=False)),
+    "archive": (_("Archive"), Q(archived=True)),
 }
+# Only there to be reported, and spam would leave many, so these count as archived.
+CLOSED_INTRODUCTION = Q(wrote=False, is_open=False)
 
 
 def inbox(request: MemberRequest) -> HttpResponse:
     """The page, or its list for a poll whose `seen` is out of date."""
     viewer = request.profile
     counts = {name: Count("pk", filter=within) for name, (_label, within) in FOLDERS.items()}
-    waiting = Thread.objects.open_to(viewer).filter(unread__gt=0).alias(is_open=Value(True))
+    waiting = Thread.objects.open_to(viewer).filter(unread__gt=0)
     unread = waiting.aggregate(newest=Max("latest_at"), **counts)
     seen = " ".join(map(str, unread.values()))
     if request.htmx and request.GET.get("seen") == seen:
@@ -30,7 +31,9 @@ def inbox(request: MemberRequest) -> HttpResponse:
     if folder not in FOLDERS:
         only_introductions = unread["introductions"] and not unread["conversations"]
         folder = "introductions" if only_introductions else "conversations"
-    threads = Thread.objects.of(viewer).filter(FOLDERS[folder][1]).order_by("-latest_at")
+    within = FOLDERS[folder][1]
+    within = within | CLOSED_INTRODUCTION if folder == "archive" else within & ~CLOSED_INTRODUCTION
+    threads = Thread.objects.of(viewer).filter(within).order_by("-latest_at")
     pages = Paginator(threads.values_list("pk", flat=True), THREADS_PER_PAGE)
     page = pages.get_page(request.GET.get("page"))
     context = {
