@@ -57,8 +57,8 @@ NEAREST = f"SELECT id FROM person ORDER BY personality <#> %s::vector LIMIT {NEI
 
 
 @contextmanager
-def database() -> Iterator[tuple[psycopg.Connection, str]]:
-    """A connection to a new server that has pgvector, and its address."""
+def database() -> Iterator[psycopg.Connection]:
+    """A connection to a new server that has pgvector."""
     with throwaway_site(pgvector=True) as site:
         url = site.settings["DATABASE_URL"]
         with psycopg.connect(url, autocommit=True) as connection:
@@ -67,7 +67,7 @@ def database() -> Iterator[tuple[psycopg.Connection, str]]:
         site.processes["postgres"].stop()
         site.processes["postgres"].start()
         with psycopg.connect(url, autocommit=True) as connection:
-            yield connection, url
+            yield connection
 
 
 def load_answers(connection: psycopg.Connection, rows: list[Row]) -> None:

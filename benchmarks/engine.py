@@ -11,7 +11,7 @@ import numpy as np
 import psycopg
 from numpy.typing import NDArray
 
-from benchmarks import baselines, start
+from benchmarks import baselines
 from benchmarks.crowd import TODAY, Crowd, Row
 from benchmarks.report import Report
 from benchmarks.timing import Trial, elapsed_ms, median_ms, medians_ms
@@ -132,7 +132,7 @@ def _time_baselines(
     scenes: list[Scene], seed: int, report: Report, progress: Callable[[str], None]
 ) -> None:
     main, figures = scenes[0], report.figures
-    with baselines.database() as (connection, url):
+    with baselines.database() as connection:
         progress("Timing pgvector")
         vectors = baselines.load_vectors(connection, len(main.rows), seed)[:VIEWERS]
         pgvector = median_ms(partial(baselines.nearest_vectors, connection), vectors)
@@ -143,12 +143,6 @@ def _time_baselines(
             engine = scene.figures[f"engine_{USUAL}_answers_ms"]
             report.hold(f"pgvector / engine ({scene.name})", pgvector / engine, must=2, goal=4)
         figures["sql_ms"] = main.figures[f"sql_{USUAL}_answers_ms"]
-
-        progress("Timing the engine's start")
-        start.load_sheets(connection, main.rows)
-        figures["start_ms"] = median_ms(start.start_process, [url] * 3)
-        joins = figures["start_ms"] / figures["sql_ms"]
-        report.hold("Start in a new process / SQL self-join", joins, must=3, goal=1)
 
 
 def _time_growth(scene: Scene, report: Report) -> None:

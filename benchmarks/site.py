@@ -117,7 +117,7 @@ class Session:
         """The engine benchmark's baseline, over these members' public answers."""
         sheets = "SELECT id, traits, answers FROM matching_sheet"
         rows = self.stage.database.execute(sheets, binary=True).fetchall()
-        with baselines.database() as (connection, _url):
+        with baselines.database() as connection:
             baselines.load_answers(connection, rows)
             ids = [actor["id"] for actor in self.cast["actors"]]
             return median_ms(partial(baselines.self_join, connection), ids)
@@ -129,6 +129,14 @@ def until_fresh(visitor: Visitor, *requests: Request) -> None:
         page = visitor.send(request)
     if UPDATING in page:
         wait_until(lambda: UPDATING not in visitor.send(journeys.LIST_FRAGMENT), "a ranking")
+
+
+def worker_start_ms(stage: Stage) -> float:
+    """From a new process, through Django, Celery and Numba's cache, to a loaded index."""
+    worker = stage.site.processes["matching"]
+    taken_ms = elapsed_ms(worker.start)
+    worker.stop()
+    return taken_ms
 
 
 def run(sizes: Sequence[int], seed: int, progress: Callable[[str], None]) -> Report:
@@ -145,6 +153,7 @@ def run(sizes: Sequence[int], seed: int, progress: Callable[[str], None]) -> Rep
             # Stopped, they neither disturb the baseline nor have a bulk load to catch up on.
             for name in ("web", "beat", "default", "matching"):
                 stage.site.processes[name].stop()
+            figures["ranking_ms"]["worker start"] = median(worker_start_ms(stage) for _ in range(3))
             progress("Timing the SQL self-join")
             figures["baselines_ms"]["self-join"] = session.self_join_ms()
             measured[size] = {"seeding": seeding, **figures}
@@ -166,6 +175,7 @@ def hold_largest(report: Report, figures: dict[str, Any]) -> None:
     report.hold("SQL self-join / answer to new order", join / answered, must=15, goal=40)
     report.hold("SQL self-join / details and keywords", join / searched, must=10, goal=20)
     report.hold("Ten answer filters / no filter", filtered, must=2, goal=1.5)
+    report.hold("Worker start / SQL self-join", ranking["worker start"] / join, must=3, goal=1)
     for kind in ("page", "action"):
         for name, taken in sorted(figures[f"{kind}s_ms"].items(), key=lambda item: -item[1]):
             report.hold(f"{kind.title()} / empty view: {name}", taken / empty, must=10, goal=6)

@@ -36,9 +36,8 @@ def postgres_can_reach(path: Path) -> bool:
 
 def find_postgres(major: int | None = None, *, pgvector: bool = False) -> Path:
     """Return the folder of PostgreSQL's programs, of exactly version `major` if that is given."""
-    extension = "vector" if pgvector else "pg_trgm"
     for folder in _postgres_folders():
-        if _suits(folder, major, extension):
+        if _suits(folder, major, pgvector):
             return folder
     package = f"postgresql-{major}" if major else "postgresql"
     major = major or DOWNLOADED_POSTGRES
@@ -66,7 +65,7 @@ def _postgres_folders() -> Iterator[Path]:
         yield from sorted(Path("/").glob(pattern), reverse=True)
 
 
-def _suits(folder: Path, major: int | None, extension: str) -> bool:
+def _suits(folder: Path, major: int | None, pgvector: bool) -> bool:
     if not (folder / "pg_config").exists() or not postgres_can_reach(folder / "initdb"):
         return False
     version, shared, build = subprocess.check_output(
@@ -76,7 +75,7 @@ def _suits(folder: Path, major: int | None, extension: str) -> bool:
     return (
         (found == major if major else found >= OLDEST_POSTGRES)
         and "--without-icu" not in build
-        and (Path(shared) / "extension" / f"{extension}.control").exists()
+        and (not pgvector or (Path(shared) / "extension" / "vector.control").exists())
     )
 
 

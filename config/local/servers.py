@@ -100,7 +100,7 @@ def _create_cluster(
         command: list[str | Path] = [
             *(programs / "initdb", "-D", draft, f"--username={address.username}"),
             *("--auth=scram-sha-256", f"--pwfile={password.name}"),
-            # In the plain C locale, Cyrillic and Greek names would have no trigrams to search by.
+            # In the plain C locale, searches in Cyrillic and Greek would depend on case.
             *("--encoding=UTF8", "--locale=C.UTF-8", "--locale-provider=icu", "--icu-locale=und"),
             *([] if fsync else ["--no-sync"]),
         ]

@@ -53,10 +53,9 @@ def test_servers_need_the_passwords_that_only_the_owner_can_read(site):
         assert (site.home / name).stat().st_mode & 0o077 == 0
 
 
-def test_cyrillic_has_trigrams(site):
+def test_the_database_knows_the_case_of_cyrillic(site):
     url = site.settings["DATABASE_URL"]
-    query(url, "CREATE EXTENSION pg_trgm")
-    assert query(url, "SELECT similarity('Москва', 'москва')") == [(1,)]
+    assert query(url, "SELECT lower('Москва')") == [("москва",)]
 
 
 def test_a_server_can_be_frozen_killed_and_restarted(site):
