@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import psycopg
@@ -149,5 +150,7 @@ def test_a_failed_download_names_the_packages_to_install(monkeypatch, tmp_path):
     monkeypatch.setattr(programs, "_cache", lambda: tmp_path)
     monkeypatch.setattr(programs, "_install", offline)
 
+    with ThreadPoolExecutor() as pool:  # Playwright may hold this thread's event loop.
+        search = pool.submit(programs.find_redis)
     with pytest.raises(LaunchError, match=r"(?s)no network.*apt install redis-server.*brew"):
-        programs.find_redis()
+        search.result()
