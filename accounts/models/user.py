@@ -27,6 +27,9 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
+    class Meta:
+        indexes = [models.Index("email", condition=models.Q(is_staff=True), name="staff")]
+
 
 class BannedAddressQuerySet(models.QuerySet["BannedAddress"]):
     def matching(self, email: str) -> "BannedAddressQuerySet":
