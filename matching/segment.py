@@ -15,7 +15,7 @@ A question that enough of the members answered has a column, which the processor
 at a time. Each other question has a list of entries, `entries[starts[q]:starts[q + 1]]`, in order
 of position. So a search reads only the viewer's questions.
 
-Members are in order of gender, genders sought and birth. Those who suit a viewer then lie
+Members are in order of gender, genders sought, area and birth. Those who suit a viewer then lie
 in a few runs, and the rest are never scored.
 """
 
@@ -34,6 +34,8 @@ CAPACITY = 65_000
 COLUMN_SHARE = 0.2  # A column is the smaller form from 0.5, and the quicker from about 0.15.
 CELL = (1 << QUESTION_SHIFT) - 1
 NO_COLUMN = -1
+NEARBY_METRES = 150_000
+AREA_METRES = 400_000
 ID, GENDER = Traits._fields.index("id"), Traits._fields.index("gender")
 
 
@@ -57,7 +59,7 @@ class Segment:
 
     def __init__(self, parts: Sequence[Rows]) -> None:
         traits, lengths, words = map(np.concatenate, zip(*parts, strict=True))
-        order = np.lexsort((traits["born"], traits["seeks"], traits["gender"]))
+        order = np.lexsort((traits["born"], *_areas(traits), traits["seeks"], traits["gender"]))
         self.traits = traits.view(np.int32).reshape(len(traits), -1)[order].T.copy()
         self.cells = Cells(*_by_question(lengths, words, order))
         self.size = len(traits)
@@ -81,6 +83,12 @@ class Segment:
         living = self.traits[GENDER] != 0
         lengths, words = _by_member(self.cells, living)
         return Rows(self.traits.T[living].ravel().view(TRAITS), lengths[living], words)
+
+
+def _areas(traits: NDArray) -> list[NDArray]:
+    """Keys that group by area those who look only nearby. The rest can suit a viewer anywhere."""
+    nearby = traits["reach"] < NEARBY_METRES
+    return [*(traits[axis] // AREA_METRES * nearby for axis in "zyx"), nearby]
 
 
 @compiled
