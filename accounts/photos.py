@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from s3transfer.exceptions import RetriesExceededError
 
 from accounts import actions, images
 from accounts.limits import Limit, Refused
@@ -21,7 +22,7 @@ MOST_PHOTOS = 6
 UPLOADS = Limit("uploads", 40, _("You have uploaded %(most)d photos in a day. Try again tomorrow."))
 # An upload whose process died before it was attached to a member is deleted after this long.
 ABANDONED_AFTER = timedelta(minutes=15)
-STORAGE_ERRORS = (OSError, Boto3Error, BotoCoreError, ClientError)
+STORAGE_ERRORS = (OSError, Boto3Error, BotoCoreError, ClientError, RetriesExceededError)
 TASK = "accounts.tasks.settle_photo"
 
 
@@ -36,6 +37,18 @@ def original_name(key: str) -> str:
 def stored_name(key: str, size: int = images.SIZES[-1]) -> str:
     """A ready photo's name in the default storage, by default in its largest size."""
     return f"photos/{key[:2]}/{key}-{size}.webp"
+
+
+def open_stored(name: str) -> File:
+    """A stored file that a page is waiting for. A missing one raises FileNotFoundError."""
+    try:
+        file = default_storage.open(name)
+        file.seek(0)  # S3 downloads it on first use, which can fail too.
+    except FileNotFoundError:
+        raise
+    except STORAGE_ERRORS as error:
+        raise StorageDown(_("We can’t fetch that file just now. Please try again soon.")) from error
+    return file
 
 
 def upload_photo(profile: Profile, file: IO[bytes]) -> Photo:

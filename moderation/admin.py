@@ -7,7 +7,6 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.postgres.expressions import ArraySubquery
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.core.files.storage import default_storage
 from django.db.models import Max, OuterRef, QuerySet
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +18,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.fields import whole_number
 from accounts.limits import Refused
+from accounts.photos import open_stored
 from moderation import actions
 from moderation.dossier import dossier
 from moderation.forms import DecisionForm, ReasonForm
@@ -230,7 +230,7 @@ class CaseAdmin(admin.ModelAdmin[Case]):
         item = get_object_or_404(photos.select_related("report"), pk=pk)
         Viewing.objects.create(case_id=item.report.case_id, moderator=request.user, of_photo=True)
         try:
-            return FileResponse(default_storage.open(item.file_name), content_type="image/webp")
+            return FileResponse(open_stored(item.file_name), content_type="image/webp")
         except FileNotFoundError:
             raise Http404 from None
 

@@ -3,7 +3,6 @@
 Neither ever overwrites something that the member has written since.
 """
 
-from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from accounts import photos
@@ -42,7 +41,7 @@ def put_back(item: Evidence, member: Profile | None) -> bool:
         return False
     if item.kind == Kind.PHOTO:
         try:
-            with default_storage.open(item.file_name) as file:
+            with photos.open_stored(item.file_name) as file:
                 photos.add_photo(member, file, item.text)
         except photos.StorageDown:
             raise

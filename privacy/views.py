@@ -3,14 +3,14 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
-from django.core.files.storage import default_storage
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.access import MemberRequest, any_account
 from accounts.actions import update_profile
+from accounts.photos import open_stored
 from moderation.models import ADDRESS_HELD_FOR, EVIDENCE_KEPT_FOR, MESSAGES_KEPT_FOR
 from privacy import exports, leaving
 from privacy.expiry import UNVERIFIED_KEPT_FOR
@@ -76,9 +76,11 @@ def download(request: MemberRequest, key: str) -> FileResponse:
     found = get_object_or_404(
         Export.objects.current(), profile=request.profile, key=key, ready=True
     )
-    return FileResponse(
-        default_storage.open(found.file_name), as_attachment=True, filename="my-data.zip"
-    )
+    try:
+        file = open_stored(found.file_name)
+    except FileNotFoundError:
+        raise Http404 from None
+    return FileResponse(file, as_attachment=True, filename="my-data.zip")
 
 
 @any_account

@@ -1,7 +1,6 @@
 """A member's own photos, and the one way to see anybody's."""
 
 from django.contrib import messages
-from django.core.files.storage import default_storage
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import get_conditional_response
@@ -84,12 +83,10 @@ def serve(request: MemberRequest, key: str, size: int) -> HttpResponse:
     response = get_conditional_response(request, etag=etag)
     if response is None:
         try:
-            with default_storage.open(photos.stored_name(key, size)) as file:
+            with photos.open_stored(photos.stored_name(key, size)) as file:
                 response = HttpResponse(file.read(), content_type="image/webp")
         except FileNotFoundError:
             raise Http404 from None
-        except photos.STORAGE_ERRORS as error:
-            raise photos.StorageDown(_("We can’t show photos just now.")) from error
     response["ETag"] = etag
     # A browser may keep its copy, but must ask each time whether it may still show it.
     response["Cache-Control"] = "private, no-cache"
