@@ -1,6 +1,7 @@
 """All settings, from the environment or, on a local site, from its home's generated file."""
 
 import os
+import ssl
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -178,6 +179,8 @@ else:
 
 QUEUES = processes.QUEUES
 REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL")
+if urlsplit(REDIS_URL).scheme == "rediss":  # Celery would otherwise accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "max_retries": 0,
     "socket_timeout": 0.1,

@@ -59,6 +59,12 @@ def test_the_deployment_check_is_clean():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_the_certificate_of_a_redis_behind_tls_is_checked():
+    show = "from config.celery import app; print(app.connection().ssl['ssl_cert_reqs'].name)"
+    done = manage("shell", "--no-imports", "-c", show, REDIS_URL="rediss://127.0.0.1")
+    assert (done.stdout, done.stderr) == ("CERT_REQUIRED\n", "")
+
+
 def test_a_local_homes_secret_never_starts_production():
     done = manage("check", SECRET_KEY="")
     assert done.returncode == 1
