@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import psycopg
@@ -7,7 +7,7 @@ from django.db import connection
 BATCH = 5000
 
 
-def stream(sql: str, params: Sequence[Any] = ()) -> Iterator[Any]:
+def stream(sql: str, params: Sequence[Any] = ()) -> Generator[Any, None, None]:
     """A query's rows in binary. Django's own cursors would have every sheet spelled out in hex."""
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:

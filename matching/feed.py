@@ -1,5 +1,6 @@
 """Keeps a worker's index equal to the sheets in PostgreSQL."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -40,10 +41,12 @@ class Feed:
         # A crash or a restore can hand out transaction ids again, so either means a reload.
         if self.seen is None or self.seen.source != now.source:
             self.index, self.seen = Index(), None
-            self.index.update(stream(f"{SHEETS} WHERE traits <> ''"))
+            rows = stream(f"{SHEETS} WHERE traits <> ''")
         else:
             changed = f"{SHEETS} WHERE (xid >= %s AND xid < %s) OR xid = ANY(%s::bigint[])"
-            self.index.update(stream(changed, (self.seen.xmax, now.xmax, self.seen.running)))
+            rows = stream(changed, (self.seen.xmax, now.xmax, self.seen.running))
+        with closing(rows):  # A half-read stream holds the connection's lock.
+            self.index.update(rows)
         self.seen = now
         return self.index
 

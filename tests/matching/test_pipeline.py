@@ -3,6 +3,7 @@
 import io
 import threading
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -84,6 +85,22 @@ def test_a_paused_member_leaves_a_running_index(viewer, other):
     assert len(feed.catch_up()) == 2
     actions.update_profile(other, paused=True)
     assert len(feed.catch_up()) == 1
+
+
+def test_a_load_that_fails_halfway_frees_the_connection(viewer, other, monkeypatch):
+    def run_out_of_memory(index, rows):
+        next(rows)
+        raise MemoryError
+
+    feed = Feed()
+    with monkeypatch.context() as patch:
+        patch.setattr("matching.index.Index.update", run_out_of_memory)
+        with pytest.raises(MemoryError) as failure:
+            feed.catch_up()
+    is_stuck = connection.connection.lock.locked()
+    traceback.clear_frames(failure.tb)  # Or a failure here would hang the next query.
+    assert not is_stuck
+    assert len(feed.catch_up()) == 2
 
 
 def test_an_older_result_never_replaces_a_newer_one(viewer, other):
