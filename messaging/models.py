@@ -49,10 +49,6 @@ class Conversation(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("conversation", args=[self.public_id])
 
-    def other_than(self, viewer: Profile) -> Profile | None:
-        """The other member, even if hidden from the viewer. None once they have been purged."""
-        return self.recipient if self.starter_id == viewer.pk else self.starter
-
 
 class MessageQuerySet(models.QuerySet["Message"]):
     def shown_to(self, viewer: Profile) -> "MessageQuerySet":
