@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import push_url
 from django_htmx.middleware import HtmxDetails
 
 from accounts.models import Profile, User
@@ -36,3 +37,8 @@ def way_back(request: HttpRequest) -> str:
     url = request.GET.get("next", "")
     is_ours = url.startswith("/") and url_has_allowed_host_and_scheme(url, None)
     return url if is_ours and url.isprintable() else ""
+
+
+def in_place(response: HttpResponse) -> HttpResponse:
+    """Adds no step to the Back button. On a boosted link, htmx ignores hx-push-url="false"."""
+    return push_url(response, False)

@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseLocation
 
-from accounts.access import MemberRequest, way_back
+from accounts.access import MemberRequest, in_place, way_back
 from accounts.fields import whole_number
 from accounts.limits import Refused
 from questions import actions, totals
@@ -52,7 +53,8 @@ def ask(
     }
     if last and profile.answers.filter(question=last).exists():
         context |= {"last_saved": True, "split": totals.split(last)}
-    return render(request, "questions/ask.html" + ("#asking" if request.htmx else ""), context)
+    fragment = "#asking" if request.htmx else ""
+    return in_place(render(request, "questions/ask.html" + fragment, context))
 
 
 def questions(request: MemberRequest) -> HttpResponse:
@@ -79,7 +81,8 @@ def question(request: MemberRequest, number: int) -> HttpResponse:
         return ask(request, question, form)
 
     if back := way_back(request):
-        if request.htmx:
+        # A swap brings no stylesheets or scripts, so it can only redraw the page that is open.
+        if urlsplit(request.htmx.current_url_abs_path or "").path == urlsplit(back).path:
             swap: Any = f"outerHTML show:#q{question.pk}:top"
             return HttpResponseLocation(back, target="#main", select="#main", swap=swap)
         return redirect(back)

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from accounts import limits
-from accounts.access import MemberRequest, get_other
+from accounts.access import MemberRequest, get_other, in_place
 from accounts.fields import whole_number
 from matching import rankings, suggestions
 from matching.calculator import Calculator
@@ -50,7 +50,7 @@ def person(request: MemberRequest, public_id: str) -> HttpResponse:
         "rows": comparison.rows(numbers),
     }
     fragment = "#questions" if request.htmx.target == "questions" else ""
-    return render(request, "matching/person.html" + fragment, context)
+    return in_place(render(request, "matching/person.html" + fragment, context))
 
 
 def suggested(request: MemberRequest) -> HttpResponse:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts import limits
-from accounts.access import MemberRequest, get_other
+from accounts.access import MemberRequest, get_other, in_place
 from accounts.fields import whole_number
 from accounts.limits import Refused
 from accounts.models import Profile
@@ -111,7 +111,7 @@ def history(request: MemberRequest, thread: Thread) -> dict[str, Any]:
 def conversation(request: MemberRequest, public_id: str) -> HttpResponse:
     context = history(request, get_thread(request, public_id)) | {"form": MessageForm()}
     fragment = "#history" if request.htmx else ""
-    return render(request, "messaging/conversation.html" + fragment, context)
+    return in_place(render(request, "messaging/conversation.html" + fragment, context))
 
 
 @require_POST

@@ -37,7 +37,8 @@ async function add(file) {
   if (refusal) {
     errors.appendChild(document.createElement("p")).textContent = `${file.name}: ${refusal}`;
   } else {
-    const list = { source: form, target: "#photos", swap: "outerHTML" };
+    // With the form as its source, the request would carry the form's token in its address.
+    const list = { source: progress, target: "#photos", swap: "outerHTML" };
     // htmx tells the member if this fails, and the remaining files should still be sent.
     await htmx.ajax("GET", document.getElementById("photos").action, list).catch(() => {});
   }

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from questions.models import Importance
-from tests import cast
+from tests import cast, pictures
 from tests.browser.checks import assert_accessible
 
 
@@ -46,11 +48,54 @@ def test_answering_from_a_profile_reveals_theirs_and_moves_the_score(visit, view
 
     page.get_by_role("link", name="Find out").click()
     page.get_by_role("link", name="Answer to find out").click()
+    save_yes(page)
+    expect(page.get_by_text("Never on a Sunday")).to_be_in_viewport()
+    expect(page.locator(".match")).to_have_text("71% match")
+
+
+def save_yes(page):
     page.get_by_role("radio", name="Yes").check()
     page.get_by_role("checkbox", name="Yes").check()
     page.get_by_role("button", name="Save").click()
+
+
+def test_nothing_done_on_a_profile_adds_a_step_to_the_back_button(visit, viewer, other):
+    cast.answer(other, cast.question(), explanation="Never on a Sunday")
+    for caption in "One", "Two":
+        pictures.ready_photo(other, caption)
+    page = visit(viewer, other.get_absolute_url())
+    before = page.url, page.evaluate("history.length")
+    page.get_by_role("link", name="Disagree").click()
+    expect(page.get_by_text("No questions here.")).to_be_visible()
+    page.get_by_role("link", name="Find out").click()
+    page.get_by_role("link", name="Answer to find out").click()
+    save_yes(page)
     expect(page.get_by_text("Never on a Sunday")).to_be_in_viewport()
-    expect(page.locator(".match")).to_have_text("71% match")
+    page.get_by_label("Show photo 2").click()
+    assert (page.url, page.evaluate("history.length")) == before
+
+
+def test_a_question_opened_in_its_own_tab_leads_back_to_a_styled_profile(visit, viewer, other):
+    asked = cast.question()
+    page = visit(viewer, f"{asked.get_absolute_url()}?next={other.get_absolute_url()}")
+    save_yes(page)
+    expect(page.get_by_role("heading", name="Otto")).to_be_visible()
+    expect(page.locator("link[href$='people.css']")).to_have_count(1)
+
+
+def test_a_filter_is_shown_although_the_list_was_polling(visit, viewer):
+    page, held = visit(viewer, "/matches/"), []
+    expect(page.get_by_text("Updating your list")).to_be_visible()
+    page.get_by_role("link", name="Filters").click()
+    page.get_by_text("Pets", exact=True).click()
+    page.route("**/matches/search/", lambda route: held.append(route))
+    page.get_by_label("Dog").check()
+    page.wait_for_timeout(2000)  # Long enough for a poll to come and go.
+    page.route(re.compile(r"/matches/\??$"), lambda route: route.fulfill(status=204))
+    held[0].continue_()
+    expect(page.locator(".chip")).to_contain_text("Pets: Dog")
+    # htmx logs a poll that it gave up.
+    page.errors[:] = set(page.errors) - {"htmx:afterRequest", "htmx:sendAbort"}
 
 
 def test_the_calculator_follows_a_change(visit, db):

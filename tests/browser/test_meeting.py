@@ -100,6 +100,7 @@ def test_earlier_messages_load_in_place(visit, viewer, other, path):
     expect(page.locator(".bubble")).to_have_count(42)
     expect(page.locator(".day")).to_have_count(1)
     expect(page.get_by_text("Line 0")).to_be_in_viewport()
+    assert page.url.endswith(path)
 
     actions.send(other, viewer, "While you were reading")
     expect(page.get_by_role("button", name="New messages")).to_be_visible()

@@ -24,6 +24,8 @@ def test_uploading_captioning_moving_and_deleting(start_worker, visit, viewer, c
     start_worker("default")
     first = pictures.ready_photo(viewer)
     page = visit(viewer, "/profile/photos/")
+    addresses = []
+    page.on("request", lambda sent: addresses.append(sent.url))
     page.get_by_label("Caption for photo 1").fill("Not saved yet")
     page.get_by_label("Add a photo").set_input_files(
         [
@@ -39,6 +41,7 @@ def test_uploading_captioning_moving_and_deleting(start_worker, visit, viewer, c
     expect(page.get_by_text("huge.jpg: That file is over 25 MB")).to_be_visible()
     expect(page.get_by_label("Caption for photo 1")).to_have_value("Not saved yet")
     assert "400" in page.errors.pop()
+    assert not [address for address in addresses if "csrf" in address]
     assert_accessible(page)
 
     page.get_by_label("Move photo 1 later").click()
