@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from allauth.usersessions.models import UserSession
 from django.db import transaction
 
 from accounts import ages, limits
@@ -46,6 +47,11 @@ def update_profile(profile: Profile, **fields: Any) -> None:
 def record_activity(profile: Profile) -> None:
     if profile.active_on != ages.today():
         update_profile(profile, active_on=ages.today(), dormant=False)
+
+
+def end_logins(user: User) -> None:
+    for login in UserSession.objects.filter(user=user):
+        login.end()
 
 
 def block(viewer: Profile, other: Profile) -> None:

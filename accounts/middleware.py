@@ -6,7 +6,7 @@ from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render, resolve_url
+from django.shortcuts import redirect, resolve_url
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts import actions
 from accounts.limits import Refused
 from accounts.models import Profile
+from accounts.refusals import refusal_response
 
 
 class MemberMiddleware:
@@ -76,6 +77,4 @@ class MemberMiddleware:
     def process_exception(self, request: Any, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refused):
             return None
-        if request.htmx:  # site.js shows a plain-text error as a notice.
-            return HttpResponse(str(error), "text/plain; charset=utf-8", error.status)
-        return render(request, "refused.html", {"reason": str(error)}, status=error.status)
+        return refusal_response(request, str(error), error.status)

@@ -1,10 +1,9 @@
 """A member's standing and the banned addresses, both worked out from the decisions in force."""
 
-from allauth.usersessions.models import UserSession
 from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
-from accounts.actions import update_profile
+from accounts.actions import end_logins, update_profile
 from accounts.models import BannedAddress, Profile
 from moderation.models import ADDRESS_HELD_FOR, Case, Decision, Reason
 
@@ -30,8 +29,7 @@ def settle(member: Profile) -> None:
     if standing != member.standing:
         update_profile(member, standing=standing)
         if standing == Profile.Standing.BANNED:
-            for login in UserSession.objects.filter(user=member.user):
-                login.end()
+            end_logins(member.user)
 
 
 def settle_addresses(digests: list[str]) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 
 from accounts.fields import whole_number
+from accounts.refusals import refusal_response
 from operations import health, metrics
 from operations.logs import route_of
 
@@ -60,8 +60,6 @@ def limit_size(get_response: Handler) -> Handler:
         reason = _("That is too large to send. The most we can take at once is %d MB.") % (
             settings.MOST_REQUEST_BYTES // 2**20
         )
-        if "HX-Request" in request.headers:  # site.js shows a plain-text error as a notice.
-            return HttpResponse(reason, "text/plain; charset=utf-8", 413)
-        return render(request, "refused.html", {"reason": reason}, status=413)
+        return refusal_response(request, reason, 413)
 
     return middleware

@@ -1,13 +1,12 @@
 """Withdrawing consent, and deleting an account: hidden at once, then purged by a worker."""
 
 from allauth.account.models import EmailAddress
-from allauth.usersessions.models import UserSession
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import photos
-from accounts.actions import update_profile
+from accounts.actions import end_logins, update_profile
 from accounts.limits import Refused
 from accounts.models import OutgoingMail, Profile, User
 from accounts.queue import enqueue
@@ -28,8 +27,7 @@ def withdraw_consent(member: Profile) -> None:
 def delete_account(user: User) -> None:
     if user.is_staff:
         raise Refused(_("This is a staff account. Ask an administrator to remove its role first."))
-    for login in UserSession.objects.filter(user=user):
-        login.end()
+    end_logins(user)
     addresses = EmailAddress.objects.filter(user=user).values("email")
     OutgoingMail.objects.filter(to__in=addresses).delete()
     if member := Profile.objects.filter(user=user).first():

@@ -3,11 +3,11 @@
 from typing import Any
 
 from django import template
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts import images, units
 from accounts.models import Profile
+from accounts.paths import path_for
 
 register = template.Library()
 
@@ -30,4 +30,4 @@ def facts_about(other: Profile, viewer: Profile) -> list[tuple[Any, str]]:
 @register.simple_tag
 def photo_url(key: str) -> str:
     """The whole photo, in its largest size."""
-    return reverse("photo", args=[key, images.SIZES[-1]])
+    return path_for(key, "photo", images.SIZES[-1])

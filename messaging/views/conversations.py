@@ -14,6 +14,7 @@ from accounts.access import MemberRequest, get_other, in_place
 from accounts.fields import whole_number
 from accounts.limits import Refused
 from accounts.models import Profile
+from accounts.refusals import refusal_response
 from messaging import actions, quoting, rules
 from messaging.forms import MessageForm
 from messaging.models import Message, Thread
@@ -122,7 +123,7 @@ def send(request: MemberRequest, public_id: str) -> HttpResponse:
         return HttpResponse(status=204) if request.htmx else redirect(thread.conversation)
     if request.htmx:
         reasons = (str(reason) for errors in form.errors.values() for reason in errors)
-        return HttpResponse(" ".join(reasons), "text/plain; charset=utf-8", status)
+        return refusal_response(request, " ".join(reasons), status)
     context = history(request, thread) | {"form": form}
     return render(request, "messaging/conversation.html", context, status=status)
 
